@@ -1,0 +1,9 @@
+/* Allocation that ends the process on failure. Every size is bounded by a documented limit. */
+#pragma once
+
+#include <stddef.h>
+
+/* Zeroed. */
+void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
+void *reallocate(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+char *duplicate(const char *text) __attribute__((returns_nonnull));

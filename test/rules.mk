@@ -1,0 +1,31 @@
+# Each *_test.c is one Check program. They run from the top of the tree.
+
+check_programs = $(patsubst %.c,$(BUILD)/%,$(wildcard test/$(1)/*_test.c))
+TEST_SUPPORT := $(BUILD)/obj/test-support.a
+
+.PHONY: test test-unit test-scenario test-system
+
+$(BUILD)/obj/test/%.o: ALL_CPPFLAGS += -Itest -Idaemon/client
+
+$(TEST_SUPPORT): $(call objects,$(wildcard test/support/*.c))
+	@rm -f $@
+	$(AR) rcs $@ $^
+
+$(BUILD)/test/%_test: $(BUILD)/obj/test/%_test.o $(TEST_SUPPORT) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $(CHECK_LIBS) $(ADMITD_LIBS) $(ADMITCTL_LIBS)
+
+test-unit: $(call check_programs,unit)
+test-scenario: $(call check_programs,scenario)
+test-unit test-scenario:
+	@status=0; for program in $^; do $$program || status=1; done; exit $$status
+
+test-system: all
+	ADMITD_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -rs -p no:cacheprovider test/system \
+		$(PYTEST_FLAGS)
+
+# One after the other even under -j: the system tests run real-time threads.
+test: all $(call check_programs,unit) $(call check_programs,scenario)
+	@$(MAKE) --no-print-directory test-unit
+	@$(MAKE) --no-print-directory test-scenario
+	@$(MAKE) --no-print-directory test-system
