@@ -1,0 +1,32 @@
+/*
+ * Arithmetic as MATLAB scripts write it: + - * / ^ and their dotted forms, parentheses, signs,
+ * decimal numbers, pi, and a few functions of one argument such as deg2rad. Nothing is executed.
+ */
+#pragma once
+
+#include <stddef.h>
+
+#include "base/error.h"
+
+#define EXPRESSION_MAX_DEPTH 64
+#define EXPRESSION_MAX_NAME 255
+
+enum variable_status {
+    VARIABLE_FOUND,
+    VARIABLE_ABSENT,
+    VARIABLE_UNUSABLE, /* it exists but has no known value; the error says why */
+};
+
+/* Variables hide pi and the functions, as in MATLAB. */
+struct expression_scope {
+    enum variable_status (*look_up)(const char *name, void *context, double *value,
+                                    struct error *error);
+    void *context;
+};
+
+/* The result is finite and real, or else there is an error. `scope` may be NULL. */
+bool expression_evaluate(const char *text, const struct expression_scope *scope, double *value,
+                         struct error *error);
+
+/* The length of the name that starts `text`, with its fields as in "fin.rate"; 0 if none does. */
+size_t expression_name_length(const char *text);
