@@ -192,3 +192,13 @@ bool text_to_utf8(const char *bytes, size_t size, struct buffer *utf8, struct er
     struct text_decoder decoder = {0};
     return text_decode(&decoder, bytes, size, true, utf8, error);
 }
+
+int text_excerpt_length(const char *utf8, int limit)
+{
+    int length = 0;
+    while (length < limit && utf8[length] && utf8[length] != '\n')
+        length++;
+    while (length > 0 && (utf8[length] & 0xc0) == 0x80)
+        length--;
+    return length;
+}

@@ -35,3 +35,6 @@ bool text_decode(struct text_decoder *decoder, const char *bytes, size_t size, b
 
 /* The same for a whole file. */
 bool text_to_utf8(const char *bytes, size_t size, struct buffer *utf8, struct error *error);
+
+/* For "%.*s" in a message: at most `limit` bytes of the first line, and only whole characters. */
+int text_excerpt_length(const char *utf8, int limit);

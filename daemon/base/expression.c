@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/encoding.h"
+
 #define DIGITS "0123456789"
 
 struct parser {
@@ -82,10 +84,10 @@ static bool expected(struct parser *parser, const char *what)
 {
     if (!peek(parser))
         return FAIL(parser->error, "expected %s at the end", what);
-    if (parser->next[0] == ',' && isdigit((unsigned char)parser->next[1]))
-        return FAIL(parser->error, "expected %s at \"%.20s\"; the decimal mark is a point", what,
-                    parser->next);
-    return FAIL(parser->error, "expected %s at \"%.20s\"", what, parser->next);
+    const char *rest = parser->next;
+    bool decimal_comma = rest[0] == ',' && isdigit((unsigned char)rest[1]);
+    return FAIL(parser->error, "expected %s at \"%.*s\"%s", what, text_excerpt_length(rest, 20),
+                rest, decimal_comma ? "; the decimal mark is a point" : "");
 }
 
 static bool check_finite(struct parser *parser, double value, const char *what)
