@@ -1,5 +1,6 @@
 #include "model/actuator.h"
 
+#include "model/actuator_batch.h"
 #include "model/numeric.h"
 
 /* RK4 is stable on the real axis while |pole * step| stays below this. */
@@ -73,7 +74,7 @@ static inline struct actuator_motion slope(const struct actuator_coefficients *c
 void actuator_advance(const struct actuator_job *job)
 {
     const struct actuator_coefficients *c = job->coefficients;
-    double demand = clamp(job->demand, c->min, c->max);
+    double demand = actuator_held_demand(job);
     double x = job->motion->position, v = job->motion->velocity;
     double whole = c->substep, half = whole / 2, sixth = whole / 6;
 
@@ -91,6 +92,5 @@ void actuator_advance(const struct actuator_job *job)
         }
         v = clamp(v, -c->rate_limit, c->rate_limit);
     }
-    job->motion->position = clamp(flush_tiny(x), c->min, c->max);
-    job->motion->velocity = flush_tiny(v);
+    actuator_store_motion(job, x, v);
 }
