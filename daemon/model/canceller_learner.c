@@ -10,6 +10,9 @@
 #define TIGHTEST_TOLERANCE 4e-6
 #define TOLERANCE_PER_SCATTER 8
 
+/* Agreeing windows after which one unusually calm window has lost its hold on the scatter. */
+#define SCATTER_MEMORY 10
+
 /* Turns by which a window may be ahead of the model or behind it. */
 #define MAX_LEAD 0.05
 
@@ -58,16 +61,18 @@ static void score_cycle(struct learner *learner)
 }
 
 /*
- * Falls at once and rises only over the memory, so it tells the sensor's noise from a push.
+ * Falls at once and rises only slowly, so it tells the sensor's noise from a push.
  * Returns the distance up to which this window agrees with the last.
  */
 static double track_scatter(struct learner *learner, double distance, double size, double memory)
 {
     double least = TIGHTEST_TOLERANCE / TOLERANCE_PER_SCATTER * size;
     double usual = learner->scatter > 0 ? learner->scatter : size;
+    double tolerance = lesser(TOLERANCE_PER_SCATTER * usual, LOOSEST_TOLERANCE * size);
+    double rise = 1 / (distance < tolerance ? lesser(memory, SCATTER_MEMORY) : memory);
     if (distance < LOOSEST_TOLERANCE * size)
-        learner->scatter = greater(lesser(distance, usual * (1 + 1 / memory)), least);
-    return lesser(TOLERANCE_PER_SCATTER * usual, LOOSEST_TOLERANCE * size);
+        learner->scatter = greater(lesser(distance, usual * (1 + rise)), least);
+    return tolerance;
 }
 
 /* Averages the wave, and fits a straight line to its phase, over the last `run` windows. */

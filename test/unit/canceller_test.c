@@ -130,7 +130,7 @@ static double gain_after_a_change(struct rig *rig)
 static double gain_while_drifting(struct rig *rig)
 {
     double before = 0, after = 0;
-    rig->noise = 0.01;
+    rig->noise = random_chance(&rig->random, 0.5) ? 0.002 : 0.01;
     rig_learn(rig);
     for (int i = 0; i < 100 * rig->period; i++) {
         rig->period += 1e-4;
@@ -312,10 +312,10 @@ END_TEST
 START_TEST(the_fast_window_bounds_the_period)
 {
     static const struct {
-        int fast_samples;
         double period;
+        int fast_samples;
         bool cancelled;
-    } cases[] = {{2000, 2000, true}, {2000, 1234.5, true}, {250, 300, false}, {1, 20, false}};
+    } cases[] = {{2000, 2000, true}, {1234.5, 2000, true}, {300, 250, false}, {20, 1, false}};
     struct rig rig;
     rig_start(&rig, 0);
     rig.params.fast_samples = cases[_i].fast_samples;
