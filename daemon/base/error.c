@@ -19,5 +19,8 @@ void error_prefix(struct error *error, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(error->text, sizeof error->text, format, arguments);
     va_end(arguments);
-    strncat(error->text, cause.text, sizeof error->text - strlen(error->text) - 1);
+    size_t used = strlen(error->text);
+    size_t length = strnlen(cause.text, sizeof error->text - used - 1);
+    memcpy(error->text + used, cause.text, length);
+    error->text[used + length] = '\0';
 }

@@ -1,0 +1,39 @@
+/* A signal's one declaration. Every signal is a double. A list of rows ends with {0}. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum signal_kind {
+    SIGNAL_NUMBER,  /* float32 in the register map */
+    SIGNAL_FLAG,    /* 0 or 1; one bit of a register */
+    SIGNAL_COMMAND, /* a flag that acts on its rising edge */
+    SIGNAL_U16,
+    SIGNAL_U32,
+};
+
+enum signal_flag {
+    IN_MAP = 1 << 0,        /* has a place in its axis's block of registers */
+    ZERO_WHEN_BAD = 1 << 1, /* a bad value counts as 0; otherwise the last good one stays */
+    HELD = 1 << 2,          /* keeps its last value while the axis is not running */
+};
+
+struct signal {
+    const char *name;
+    enum signal_kind kind;
+    size_t offset;
+    const char *help;
+    const char *unit; /* for a linear axis; a rotary one has rad for m and N m for N */
+    unsigned flags;
+    int register_offset, bit;
+    /* Inputs only. */
+    double initial;
+    double min, max;  /* both 0: anything up to LARGEST in size */
+    uint32_t warning; /* raised by a bad value; 0 means WARNING(BAD_SWITCH) */
+};
+
+/* The start of a row: SIGNAL("name", NUMBER, struct thing, member), then its named fields. */
+#define SIGNAL(text, type, owner, member)                                                          \
+    .name = (text), .kind = SIGNAL_##type, .offset = offsetof(owner, member)
+#define AT(word, more_flags) .register_offset = (word), .flags = IN_MAP | (more_flags)
+#define AT_BIT(word, number, more_flags) AT(word, more_flags), .bit = (number)

@@ -1,0 +1,43 @@
+/* The bits of an axis's `warnings`. Clients decode them by number: only ever add at the end. */
+#pragma once
+
+#include <stdint.h>
+
+enum warning {
+    WARN_BAD_FORCE,
+    WARN_BAD_DEMAND,
+    WARN_BAD_FEED_FORWARD,
+    WARN_BAD_VIRTUAL_MASS,
+    WARN_BAD_OFFSET,
+    WARN_BAD_JOG,
+    WARN_BAD_INPUT_ACCELERATION,
+    WARN_BAD_REFERENCE_POSITION,
+    WARN_BAD_REFERENCE_VELOCITY,
+    WARN_BAD_REFERENCE_ACCELERATION,
+    WARN_BAD_MASS_FACTOR,
+    WARN_BAD_DAMPING_FACTOR,
+    WARN_DAMPER_LIMIT,
+    WARN_SPRING_LIMIT,
+    WARN_TORQUE_LIMITER,
+    WARN_ACCELERATION_LIMIT,
+    WARN_VELOCITY_LIMIT,
+    WARN_POSITION_LIMIT,
+    WARN_MASS_FLOOR,
+    WARN_DEFLECTION_LIMIT,
+    WARN_RATE_LIMIT,
+    WARN_COMMAND_DROPPED,
+    WARN_WORD_ORDER,
+    WARN_NO_START_POSITION,
+    WARN_SOURCE_SILENT,
+    WARN_BAD_SWITCH,
+    WARNING_COUNT,
+};
+
+#define WARNING(name) (UINT32_C(1) << WARN_##name)
+
+struct warning_text {
+    const char *name; /* for programs */
+    const char *words;
+};
+
+extern const struct warning_text warning_texts[WARNING_COUNT];
