@@ -28,3 +28,25 @@ static inline double flush_tiny(double value)
 {
     return fabs(value) < TINY ? 0 : value;
 }
+
+/* 1 - exp(-a) for a >= 0: a short series on a halved argument, then doubled back. */
+static inline double decayed_share(double a)
+{
+    if (a > 40)
+        return 1;
+    int halvings = 0;
+    for (; a > 1.0 / 32; halvings++)
+        a /= 2;
+    double share = 0;
+    for (int term = 9; term >= 1; term--)
+        share = a / term * (1 - share);
+    for (; halvings; halvings--)
+        share *= 2 - share;
+    return share;
+}
+
+/* `remaining` of the way back from `to` to `from`; exactly `to` at 0. */
+static inline double blend(double from, double to, double remaining)
+{
+    return to + remaining * (from - to);
+}

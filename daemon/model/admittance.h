@@ -1,0 +1,63 @@
+/* The admittance model: a force moves a virtual mass, spring and damper. All real-time safe. */
+#pragma once
+
+#include "model/admittance_motion.h"
+
+/* Takes a coefficient from its value before a retune to its new one: new * (1 - shrink) + extra. */
+struct carry {
+    double shrink, extra;
+};
+
+struct admittance_glide {
+    int64_t ticks, ticks_left;
+    int64_t unmeasured; /* the carries are measured in the first tick of the new tuning */
+    struct admittance_gains gains;
+    struct carry mass, damping, stiffness;
+    double push_back;
+    struct range overspeed; /* how far the velocity lay beyond its new limits */
+};
+
+/* All zero is a model at rest at 0. */
+struct admittance_state {
+    struct admittance_motion motion;
+    double filtered[ADMITTANCE_FILTER_COUNT];
+    int64_t filters_started;
+    double push_back;
+    int64_t spring_connected;
+    int64_t spring_blocked; /* since a reset, until its input has been false */
+    int64_t absorbs_offset; /* the next offset is part of the position already */
+    int64_t pinned;         /* the last tick held the position while disabled */
+    int64_t catching_up;    /* with the tracked reference */
+    int64_t stop_ticks_left;
+    struct admittance_glide glide;
+};
+
+struct admittance_tick {
+    const struct admittance_inputs *inputs; /* already checked */
+    double force;                           /* measuredTorque after conditioning */
+    double noise;                           /* the canceller's estimate, or 0 */
+    const double *drivers;                  /* for each table that another signal drives */
+    bool running;                           /* false: finish any stop, then hold */
+    bool tracks_reference;                  /* while disabled */
+};
+
+/* One tick. `outputs` holds the last tick's on entry. Returns warning bits. */
+uint32_t admittance_step(const struct admittance_model *model, struct admittance_state *state,
+                         const struct admittance_tick *tick, struct admittance_outputs *outputs);
+
+/* Puts the setpoint, offset included, at rest at a position, and restarts the filters. */
+void admittance_place(struct admittance_state *state, double position);
+
+/* Begins a ramp to exactly zero velocity: `ticks` long, or what the acceleration limit needs. */
+void admittance_stop(const struct admittance_model *model, struct admittance_state *state,
+                     int64_t ticks);
+
+static inline bool admittance_is_stopping(const struct admittance_state *state)
+{
+    return state->stop_ticks_left > 0;
+}
+
+/* Call between the last tick of the old tuning and the first of the new one. */
+void admittance_retune(const struct admittance_model *old, const struct admittance_model *new,
+                       struct admittance_state *state, const struct admittance_outputs *outputs,
+                       int64_t ticks);

@@ -1,0 +1,22 @@
+/* Recognises a velocity that keeps swinging to and fro, quickly and without dying down. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct oscillation_params {
+    double min_frequency, min_speed;
+    int cycles;
+};
+
+/* All zero is a fresh detector. */
+struct oscillation_state {
+    double direction; /* of the present swing: 1, -1, or 0 before the first */
+    double swing_age, swing_peak, last_peak;
+    double first_span; /* peak to peak, when the count began */
+    int64_t swings;
+};
+
+/* True once the oscillation has lasted `cycles`. Real-time safe. */
+bool oscillation_step(const struct oscillation_params *params, struct oscillation_state *state,
+                      double velocity, double dt);
