@@ -1,0 +1,196 @@
+#include "engine/tick.h"
+
+/* Of its travel: closer to its demand than this, an actuator has arrived. */
+#define SETTLED_SHARE 1e-8
+
+static double within_travel(const struct axis_tick *tick, double position)
+{
+    return clamp(position, tick->plan->actuator.min, tick->plan->actuator.max);
+}
+
+void actuation_place(const struct axis_tick *tick, double position, double velocity)
+{
+    struct axis *axis = tick->axis;
+    double rate_limit = tick->plan->actuator.rate_limit;
+    position = within_travel(tick, position);
+    velocity = clamp(velocity, -rate_limit, rate_limit);
+    axis->actuator.next = (struct actuator_motion){position, velocity};
+    axis->signals.out.actuator = (struct pva){position, velocity, 0};
+    axis->signals.in.actuator.demand = position;
+}
+
+void actuation_start(const struct axis_tick *tick)
+{
+    const struct actuator_params *params = &tick->config->actuator.params;
+    int slot = SLOT(in.actuator.demand);
+    double position = params->initial_position;
+    if (isnan(position)) {
+        double demand = input_peek(tick, slot);
+        position = (tick->plan->connected & BIT(slot)) && fabs(demand) <= LARGEST ? demand : 0;
+    }
+    actuation_place(tick, position, params->initial_velocity);
+}
+
+static void begin_ramp(const struct axis_tick *tick)
+{
+    tick->axis->actuator.mode = ACTUATOR_RAMPS_DOWN;
+    tick->axis->actuator.stop_ticks_left = tick->plan->stop_ticks;
+}
+
+void actuation_stop(const struct axis_tick *tick)
+{
+    if (!tick->config->actuator.present)
+        return;
+    begin_ramp(tick);
+    if (tick->plan->leader >= 0)
+        tick->axis->actuator.mode = ACTUATOR_FOLLOWS_STOP;
+}
+
+static double settled_distance(const struct axis_tick *tick)
+{
+    return SETTLED_SHARE * lesser(tick->plan->actuator.max - tick->plan->actuator.min, 1);
+}
+
+static bool is_still(const struct axis_tick *tick)
+{
+    return fabs(tick->axis->signals.out.actuator.velocity) <=
+           settled_distance(tick) * tick->config->actuator.params.natural_frequency;
+}
+
+/*
+ * A follower stays with its admittance setpoint until that rests, then has one more stopTime to
+ * arrive. If it cannot, or the setpoint's own axis runs on, it ramps down like any other actuator.
+ */
+static void follow_stop(const struct axis_tick *tick)
+{
+    struct axis *axis = tick->axis;
+    const struct axis *leader = &tick->engine->axes[tick->plan->leader];
+    if (axis_is(leader, STATE_RUNNING)) {
+        begin_ramp(tick);
+    } else if (!admittance_is_stopping(&leader->admittance)) {
+        double target = within_travel(tick, leader->admittance.motion.position);
+        bool arrived = fabs(target - axis->signals.out.actuator.position) <= settled_distance(tick);
+        if ((arrived && is_still(tick)) || --axis->actuator.stop_ticks_left <= 0)
+            begin_ramp(tick);
+    }
+}
+
+static void ramp_down(const struct axis_tick *tick)
+{
+    struct actuator_state *state = &tick->axis->actuator;
+    struct pva *out = &tick->axis->signals.out.actuator;
+    double dt = tick->engine->config->period;
+    double ticks_left = (double)state->stop_ticks_left--;
+    double velocity = is_still(tick) ? 0 : out->velocity * (ticks_left - 1) / ticks_left + 0.0;
+    double free_position = out->position + dt * (out->velocity + velocity) / 2;
+    double position = within_travel(tick, free_position);
+    if (position != free_position)
+        velocity = 0;
+
+    *out = (struct pva){position, velocity, (velocity - out->velocity) / dt};
+    state->next = (struct actuator_motion){position, velocity};
+    if (velocity == 0) {
+        state->mode = ACTUATOR_HOLDS;
+        state->ticks_to_sample = 0;
+    }
+}
+
+static double gliding_rate_limit(const struct axis_config *config,
+                                 const struct actuator_state *state)
+{
+    double remaining =
+        state->glide_ticks_left ? (double)state->glide_ticks_left / (double)state->glide_ticks : 0;
+    return blend(state->glide_rate_limit, config->actuator.params.rate_limit, remaining);
+}
+
+void actuation_retune(const struct axis_config *old, const struct axis_config *new,
+                      struct actuator_state *state)
+{
+    double target = new->actuator.params.rate_limit;
+    if (old->actuator.params.rate_limit == target)
+        return;
+    state->glide_rate_limit =
+        lesser(gliding_rate_limit(old, state), greater(target, fabs(state->next.velocity)));
+    state->glide_ticks = state->glide_ticks_left = new->plan.retune_ticks;
+}
+
+/* A demand that nobody has written is no demand for 0. */
+static void take_demand(const struct axis_tick *tick)
+{
+    int slot = SLOT(in.actuator.demand);
+    if (tick->engine->offline || ((tick->frame->given | tick->plan->from_signals) & BIT(slot)))
+        inputs_take(tick, slot, slot + 1, true);
+}
+
+static void warn_of_limits(const struct axis_tick *tick)
+{
+    const struct axis *axis = tick->axis;
+    double demand = axis->signals.in.actuator.demand, reachable = within_travel(tick, demand);
+    if (reachable != demand)
+        tick->axis->warnings |= WARNING(DEFLECTION_LIMIT);
+    if (fabs(reachable - axis->signals.out.actuator.position) > tick->plan->actuator.error_limit)
+        tick->axis->warnings |= WARNING(RATE_LIMIT);
+}
+
+/* Publishes the state before the update. False between two samples. */
+static bool begin_sample(const struct axis_tick *tick)
+{
+    struct actuator_state *state = &tick->axis->actuator;
+    struct pva *out = &tick->axis->signals.out.actuator;
+    if (state->ticks_to_sample > 0) {
+        state->ticks_to_sample--;
+        return false;
+    }
+    state->ticks_to_sample = tick->plan->sample_ticks - 1;
+    *out = (struct pva){state->next.position, state->next.velocity,
+                        (state->next.velocity - out->velocity) / tick->plan->sample_time};
+    return true;
+}
+
+/* True if the axis has a sample to integrate. */
+static bool step_axis(const struct axis_tick *tick)
+{
+    struct actuator_state *state = &tick->axis->actuator;
+    if (state->mode == ACTUATOR_FOLLOWS_STOP)
+        follow_stop(tick);
+    if (state->mode == ACTUATOR_HOLDS) {
+        tick->axis->signals.out.actuator.acceleration = 0;
+        return false;
+    }
+    if (state->mode == ACTUATOR_RAMPS_DOWN) {
+        ramp_down(tick);
+        return false;
+    }
+    take_demand(tick);
+    bool samples = begin_sample(tick);
+    warn_of_limits(tick);
+    return samples;
+}
+
+void actuation_step(struct engine *engine, const struct input_frame *frame)
+{
+    struct actuator_job jobs[MAX_AXES];
+    struct actuator_coefficients gliding[MAX_AXES];
+    int count = 0;
+
+    for (int i = 0; i < engine->config->axis_count; i++) {
+        struct axis_tick tick = axis_tick(engine, frame, i);
+        struct actuator_state *state = &tick.axis->actuator;
+        if (!tick.config->actuator.present)
+            continue;
+        if (step_axis(&tick)) {
+            jobs[count] = (struct actuator_job){
+                &tick.plan->actuator, tick.axis->signals.in.actuator.demand, &state->next};
+            if (state->glide_ticks_left) {
+                struct actuator_params params = tick.config->actuator.params;
+                params.rate_limit = gliding_rate_limit(tick.config, state);
+                gliding[count] = actuator_fold(&params, tick.plan->sample_time);
+                jobs[count].coefficients = &gliding[count];
+            }
+            count++;
+        }
+        state->glide_ticks_left -= state->glide_ticks_left > 0;
+    }
+    if (count)
+        actuator_advance_batch(jobs, count);
+}

@@ -1,0 +1,139 @@
+#include "engine/tick.h"
+
+void compliance_place(const struct axis_tick *tick, double position)
+{
+    admittance_place(&tick->axis->admittance, flush_tiny(position));
+    tick->axis->signals.out.admittance.setpoint = (struct pva){flush_tiny(position), 0, 0};
+}
+
+static enum refusal why_not_reset(const struct axis_tick *tick)
+{
+    const struct axis *axis = tick->axis;
+    bool disabled = !tick->plan->admittance.enable || axis->signals.in.admittance.disable;
+    if (axis_is(axis, STATE_WAITING))
+        return REFUSAL_NOT_STARTED;
+    if (!disabled && !axis_is(axis, STATE_IDLE) && !axis_is(axis, STATE_FAULTED))
+        return REFUSAL_MAY_BE_MOVING;
+    return reference_is_known(tick) || tick->engine->offline ? REFUSAL_NONE : REFUSAL_NO_REFERENCE;
+}
+
+static void reset(const struct axis_tick *tick, const struct input_frame *frame)
+{
+    enum refusal why = why_not_reset(tick);
+    if (why != REFUSAL_NONE) {
+        axis_refuse(tick, EVENT_RESET, why);
+        return;
+    }
+    double position = tick->axis->signals.in.admittance.reference.position;
+    compliance_place(tick, position);
+    tick->axis->admittance.spring_blocked = true;
+    tick->axis->sensor.filters_started = false;
+    canceller_restart(&tick->engine->histories[tick->index].canceller);
+
+    for (int i = 0; i < tick->engine->config->axis_count; i++) {
+        struct axis_tick follower = axis_tick(tick->engine, frame, i);
+        if (follower.plan->leader == tick->index && !axis_is(follower.axis, STATE_WAITING))
+            actuation_place(&follower, position, 0);
+    }
+}
+
+/* The world's sensor has whichever sign makes the axis give way to the hand. */
+static double world_reading(const struct axis_tick *tick, double hand_input)
+{
+    const struct axis *axis = tick->axis;
+    struct actuator_motion machine = axis->actuator.next;
+    if (!tick->config->actuator.present)
+        machine = (struct actuator_motion){axis->admittance.motion.position,
+                                           axis->admittance.motion.setpoint_velocity};
+    return tick->plan->admittance.gains.force_sign *
+           world_step(&tick->plan->world, &tick->engine->histories[tick->index].world,
+                      machine.position, machine.velocity, hand_input);
+}
+
+/* A waiting axis has no setpoint yet, but a tare there must take the same load off. */
+static double machine_position(const struct axis_tick *tick)
+{
+    if (!axis_is(tick->axis, STATE_WAITING))
+        return tick->axis->admittance.motion.position;
+    if (reference_is_known(tick) || isnan(tick->config->start_position))
+        return tick->axis->signals.in.admittance.reference.position;
+    return tick->config->start_position;
+}
+
+static double sense_force(const struct axis_tick *tick, const double *drivers)
+{
+    struct axis *axis = tick->axis;
+    const struct sensor_model *sensor = &tick->plan->sensor;
+    double *reading = &axis->signals.in.admittance.measured_torque;
+    if (tick->config->world.present && !axis_is(axis, STATE_WAITING))
+        *reading = clamp(*reading + world_reading(tick, drivers[HAND_DRIVER]), -LARGEST, LARGEST);
+    if (tick->frame->events & EVENT_TARE)
+        sensor_tare(sensor, &axis->sensor);
+
+    axis->supervisor.calibrated_force =
+        sensor_calibrate(sensor, &axis->sensor, *reading, !(axis->warnings & WARNING(BAD_FORCE)),
+                         sensor->load.driven ? drivers[LOAD_DRIVER] : machine_position(tick));
+    return sensor_filter(sensor, &axis->sensor, axis->supervisor.calibrated_force);
+}
+
+static bool is_sane(const struct admittance_outputs *out)
+{
+    return fabs(out->setpoint.position) <= LARGEST && fabs(out->setpoint.velocity) <= LARGEST &&
+           isfinite(out->setpoint.acceleration + out->acceleration_torque + out->mass +
+                    out->damping + out->spring_reference);
+}
+
+static void step_model(const struct axis_tick *tick, struct admittance_tick *step)
+{
+    struct axis *axis = tick->axis;
+    struct admittance_outputs *out = &axis->signals.out.admittance;
+    struct admittance_motion before = axis->admittance.motion;
+    uint32_t warnings = admittance_step(&tick->plan->admittance, &axis->admittance, step, out);
+
+    /* Take the tick back, and stop from the last sound motion instead. */
+    if (step->running && !is_sane(out)) {
+        axis->admittance.motion = before;
+        axis->admittance.filters_started = false;
+        axis_fault(tick, FAULT_NUMERIC, 0);
+        step->running = false;
+        warnings = admittance_step(&tick->plan->admittance, &axis->admittance, step, out);
+    }
+    if (!axis_is(axis, STATE_WAITING))
+        axis->warnings |= warnings;
+}
+
+void compliance_step(const struct axis_tick *tick, const struct input_frame *frame)
+{
+    struct axis *axis = tick->axis;
+    const struct supervision_params *supervision = &tick->config->supervision;
+    inputs_take(tick, SLOT(in.admittance), SLOT(in.actuator), axis_is(axis, STATE_RUNNING));
+    if (tick->frame->events & EVENT_RESET)
+        reset(tick, frame);
+
+    double drivers[DRIVER_COUNT] = {0};
+    FOR_EACH_BIT (i, tick->plan->driven)
+        drivers[i] = engine_signal(tick->engine, tick->plan->drivers[i]);
+
+    struct admittance_tick step = {
+        .inputs = &axis->signals.in.admittance,
+        .force = sense_force(tick, drivers),
+        .drivers = drivers,
+        .tracks_reference = supervision->tracks_reference && reference_is_known(tick),
+    };
+    if (tick->plan->canceller.enable)
+        step.noise = canceller_step(&tick->engine->histories[tick->index].canceller,
+                                    &tick->plan->canceller, step.force);
+    /* Taking the estimate off a force that counts as 0 would make a force out of nothing. */
+    if (axis->warnings & WARNING(BAD_FORCE))
+        step.noise = 0;
+
+    if (axis_is(axis, STATE_RUNNING))
+        check_force_and_position(tick);
+    step.running = axis_is(axis, STATE_RUNNING);
+    step_model(tick, &step);
+
+    if (step.running && supervision->watches_oscillation &&
+        oscillation_step(&supervision->oscillation, &axis->oscillation,
+                         axis->admittance.motion.velocity, tick->plan->admittance.dt))
+        axis_fault(tick, FAULT_OSCILLATION, 0);
+}

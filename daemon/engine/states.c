@@ -1,0 +1,48 @@
+#include "engine/states.h"
+
+const char *const state_names[STATE_COUNT] = {"waiting", "running", "stopping", "faulted", "idle"};
+
+const char *const fault_names[FAULT_COUNT] = {
+    "none",
+    "stale input",
+    "overrun",
+    "restarted",
+    "force over range",
+    "following error",
+    "oscillation",
+    "connected or grouped axis",
+    "shutdown",
+    "numeric",
+};
+
+const char *const refusal_words[REFUSAL_COUNT] = {
+    [REFUSAL_NONE] = "done",
+    [REFUSAL_NO_ADMITTANCE] = "the axis has no admittance model",
+    [REFUSAL_NOT_STARTED] = "the axis is still waiting, and will start at referencePVA/position",
+    [REFUSAL_MAY_BE_MOVING] = "it works only when the axis is idle, faulted or disabled",
+    [REFUSAL_NO_REFERENCE] = "no good referencePVA/position has been written",
+    [REFUSAL_NO_FAULT] = "no fault is latched",
+    [REFUSAL_STILL_STOPPING] = "the axis or one of its group is still stopping",
+    [REFUSAL_CAUSE_REMAINS] = "the cause of the fault is still there",
+    [REFUSAL_OTHER_AXIS] = "an axis that it is grouped or connected with cannot be cleared yet",
+};
+
+enum axis_state state_after(enum axis_state state, struct conditions now)
+{
+    switch (state) {
+    case STATE_WAITING:
+        return now.run && now.may_start ? STATE_RUNNING : STATE_WAITING;
+    case STATE_RUNNING:
+        return now.run && !now.fault ? STATE_RUNNING : STATE_STOPPING;
+    case STATE_STOPPING:
+        if (!now.at_rest)
+            return STATE_STOPPING;
+        return now.fault ? STATE_FAULTED : STATE_IDLE;
+    case STATE_IDLE:
+        if (now.fault)
+            return STATE_FAULTED;
+        return now.run ? STATE_RUNNING : STATE_IDLE;
+    default:
+        return now.fault ? STATE_FAULTED : STATE_IDLE;
+    }
+}

@@ -1,0 +1,57 @@
+/* An axis's states and faults. Clients know both by number. */
+#pragma once
+
+#include <stdbool.h>
+
+enum axis_state {
+    STATE_WAITING,
+    STATE_RUNNING,
+    STATE_STOPPING,
+    STATE_FAULTED,
+    STATE_IDLE,
+    STATE_COUNT,
+};
+
+/* With what faultDetail holds. */
+enum fault {
+    FAULT_NONE,
+    FAULT_STALE_INPUT,     /* the source, or HALF_WRITTEN_DETAIL */
+    FAULT_OVERRUN,         /* the lateness */
+    FAULT_RESTARTED,       /* - */
+    FAULT_FORCE,           /* the force */
+    FAULT_FOLLOWING_ERROR, /* the error */
+    FAULT_OSCILLATION,     /* - */
+    FAULT_OTHER_AXIS,      /* its number */
+    FAULT_SHUTDOWN,        /* - */
+    FAULT_NUMERIC,         /* - */
+    FAULT_COUNT,
+};
+
+#define HALF_WRITTEN_DETAIL (-1)
+
+/* Why a command was dropped. */
+enum refusal {
+    REFUSAL_NONE,
+    REFUSAL_NO_ADMITTANCE,
+    REFUSAL_NOT_STARTED,
+    REFUSAL_MAY_BE_MOVING,
+    REFUSAL_NO_REFERENCE,
+    REFUSAL_NO_FAULT,
+    REFUSAL_STILL_STOPPING,
+    REFUSAL_CAUSE_REMAINS,
+    REFUSAL_OTHER_AXIS,
+    REFUSAL_COUNT,
+};
+
+extern const char *const state_names[STATE_COUNT];
+extern const char *const fault_names[FAULT_COUNT];
+extern const char *const refusal_words[REFUSAL_COUNT];
+
+struct conditions {
+    bool run, fault;
+    bool may_start; /* from waiting */
+    bool at_rest;
+};
+
+/* The whole state machine. */
+enum axis_state state_after(enum axis_state state, struct conditions now);

@@ -1,0 +1,71 @@
+/* What the engine's own files share. */
+#pragma once
+
+#include "base/macros.h"
+#include "engine/engine.h"
+#include "schema/warning.h"
+
+/* One axis during one tick. */
+struct axis_tick {
+    struct engine *engine;
+    const struct axis_config *config;
+    const struct axis_plan *plan;
+    struct axis *axis;
+    const struct axis_frame *frame;
+    int index;
+};
+
+static inline struct axis_tick axis_tick(struct engine *engine, const struct input_frame *frame,
+                                         int index)
+{
+    const struct axis_config *config = &engine->config->axes[index];
+    return (struct axis_tick){
+        engine, config, &config->plan, &engine->axes[index], &frame->axes[index], index};
+}
+
+static inline bool axis_is(const struct axis *axis, enum axis_state state)
+{
+    return axis->supervisor.state == state;
+}
+
+/* inputs.c */
+
+/* The newest value of an input, unchecked. */
+double input_peek(const struct axis_tick *tick, int slot);
+/* Checks the slots from `first` up to `end` and stores them in the axis's signals. */
+void inputs_take(const struct axis_tick *tick, int first, int end, bool takes_held);
+/* Whether referencePVA/position says where the machine is. */
+bool reference_is_known(const struct axis_tick *tick);
+
+/* supervisor.c: the states, across all axes */
+
+void supervisor_begin_tick(struct engine *engine, const struct input_frame *frame);
+void supervisor_end_tick(struct engine *engine, const struct input_frame *frame);
+/* Latches the fault unless one is latched already, and starts the stop. */
+void axis_fault(const struct axis_tick *tick, enum fault fault, double detail);
+/* `command` is its enum frame_event. */
+void axis_refuse(const struct axis_tick *tick, enum frame_event command, enum refusal why);
+
+/* faults.c: their causes */
+
+void sources_age(const struct axis_tick *tick, double elapsed);
+/* The first source that is silent, or -1. */
+int stale_source(const struct axis_tick *tick);
+void check_timing(const struct axis_tick *tick, const struct input_frame *frame);
+/* Before the step, so that the offending input moves nothing. */
+void check_force_and_position(const struct axis_tick *tick);
+bool fault_cause_remains(const struct axis_tick *tick);
+
+/* compliance.c: the force's way from the sensor to the admittance setpoint */
+
+void compliance_place(const struct axis_tick *tick, double position);
+void compliance_step(const struct axis_tick *tick, const struct input_frame *frame);
+
+/* actuation.c */
+
+void actuation_place(const struct axis_tick *tick, double position, double velocity);
+void actuation_start(const struct axis_tick *tick);
+void actuation_stop(const struct axis_tick *tick);
+void actuation_step(struct engine *engine, const struct input_frame *frame);
+void actuation_retune(const struct axis_config *old, const struct axis_config *new,
+                      struct actuator_state *state);
