@@ -1,0 +1,80 @@
+/* The whole configuration: loaded, validated and ready for the tick. Never changed afterwards. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "config/transport_config.h"
+#include "engine/axis_config.h"
+
+#define CONFIG_VERSION 1
+
+enum clock_mode {
+    CLOCK_MODE_INTERNAL,
+    CLOCK_MODE_INPUT,
+};
+
+struct realtime_config {
+    int priority, cpu; /* cpu UNSET: any */
+    bool required;
+    double spin;
+};
+
+struct recorder_config {
+    double duration;
+    int keep, max_megabytes;
+};
+
+struct config {
+    int version;
+    double period;
+    int clock;
+    double retune_time;
+    bool watch;
+    struct realtime_config realtime;
+    struct modbus_config modbus;
+    struct shared_memory_config shared_memory;
+    struct recorder_config recorder;
+    struct list devices; /* of struct device_config */
+    struct list axes;    /* of struct axis_config */
+
+    struct engine_config engine; /* the same period and axes, as the engine takes them */
+    uint32_t hash;               /* equal for two files that mean the same */
+    struct buffer warnings;      /* lines, each with its place: accepted, but worth knowing */
+};
+
+/* A group whose members describe a struct config. */
+extern const struct param config_root;
+
+/* A value that takes the place of the file's. */
+struct setting {
+    char *path;
+    char *value; /* YAML */
+};
+
+enum strictness {
+    FOR_MACHINE,    /* velocity limits must be stated */
+    FOR_SIMULATION, /* their absence is only a warning */
+};
+
+struct config_source {
+    const char *name; /* for messages */
+    const char *text;
+    size_t size;
+    enum strictness strictness;
+    const struct setting *settings;
+    int setting_count;
+};
+
+/* NULL on failure; the error reads "FILE:LINE:COLUMN: key path: cause". */
+struct config *config_load(const struct config_source *source, struct error *error);
+struct config *config_load_file(const char *path, enum strictness strictness, struct error *error);
+
+/* The values only, each in range but not checked against each other. The engine cannot run it. */
+struct config *config_read_values(const struct config_source *source, struct error *error);
+
+void config_free(struct config *config);
+
+static inline const struct device_config *config_device(const struct config *config, int index)
+{
+    return (const struct device_config *)config->devices.items + index;
+}

@@ -1,0 +1,328 @@
+#include "config/document.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <yaml.h>
+
+#include "base/encoding.h"
+#include "base/memory.h"
+
+/*
+ * libyaml's own loader lets duplicate keys and cycles through and takes quadratic time on deep
+ * nesting, so the tree is built here from its events.
+ */
+struct builder {
+    yaml_parser_t parser;
+    yaml_event_t event;
+    const char *text;
+    struct document *document;
+    long nodes;
+    int anchor_count;
+    struct anchor {
+        char *name;
+        const struct node *node;
+    } anchors[DOCUMENT_MAX_ANCHORS];
+    struct place *where;
+    struct error *error;
+};
+
+static struct place place_of(yaml_mark_t mark)
+{
+    return (struct place){(int)mark.line + 1, (int)mark.column + 1};
+}
+
+/* For a bad character libyaml gives only an offset. */
+static struct place place_at_offset(const char *text, size_t offset)
+{
+    struct place place = {1, 1};
+    for (size_t i = 0; i < offset && text[i]; i++)
+        place = text[i] == '\n' ? (struct place){place.line + 1, 1}
+                                : (struct place){place.line, place.column + 1};
+    return place;
+}
+
+static bool line_has_tab_indent(const char *text, int line)
+{
+    for (; line > 1 && text; line--) {
+        text = strchr(text, '\n');
+        text += text != NULL;
+    }
+    return text && text[strspn(text, " ")] == '\t';
+}
+
+static bool next_event(struct builder *builder)
+{
+    const yaml_parser_t *parser = &builder->parser;
+    yaml_event_delete(&builder->event);
+    if (yaml_parser_parse(&builder->parser, &builder->event)) {
+        *builder->where = place_of(builder->event.start_mark);
+        return true;
+    }
+    *builder->where = parser->error == YAML_READER_ERROR
+                          ? place_at_offset(builder->text, parser->problem_offset)
+                          : place_of(parser->problem_mark);
+    if (line_has_tab_indent(builder->text, builder->where->line))
+        return FAIL(builder->error, "this line is indented with a tab; YAML needs spaces");
+    if (parser->context)
+        return FAIL(builder->error, "not valid YAML: %s, %s that starts on line %d",
+                    parser->problem, parser->context, place_of(parser->context_mark).line);
+    return FAIL(builder->error, "not valid YAML: %s", parser->problem ? parser->problem : "?");
+}
+
+static struct node *make_node(struct builder *builder, enum node_kind kind)
+{
+    struct node *node = allocate(1, sizeof *node);
+    *node = (struct node){.kind = kind,
+                          .place = *builder->where,
+                          .weight = 1,
+                          .made_before = builder->document->last_made};
+    return builder->document->last_made = node;
+}
+
+static void add_pair(struct node *node, struct pair pair)
+{
+    if ((node->count & (node->count - 1)) == 0)
+        node->pairs = reallocate(node->pairs, 2 * (size_t)node->count, sizeof pair);
+    node->pairs[node->count++] = pair;
+}
+
+static bool count_nodes(struct builder *builder, long nodes)
+{
+    builder->nodes += nodes;
+    return builder->nodes <= DOCUMENT_MAX_NODES ||
+           FAIL(builder->error, "too many values, with aliases written out; the limit is %d",
+                DOCUMENT_MAX_NODES);
+}
+
+/* An anchor becomes known only when its node is complete, so no node can contain itself. */
+static const struct node *follow_alias(struct builder *builder)
+{
+    const char *name = (const char *)builder->event.data.alias.anchor;
+    for (int i = builder->anchor_count - 1; i >= 0; i--) {
+        const struct anchor *anchor = &builder->anchors[i];
+        if (anchor->node && strcmp(anchor->name, name) == 0)
+            return count_nodes(builder, anchor->node->weight) ? anchor->node : NULL;
+    }
+    error_set(builder->error, "*%.60s refers to no anchor that is complete before it", name);
+    return NULL;
+}
+
+static bool is_merge_key(const struct node *key)
+{
+    return key->plain && strcmp(key->text, "<<") == 0;
+}
+
+static bool merge_one(struct builder *builder, struct node *mapping, const struct node *from)
+{
+    if (from->kind != NODE_MAPPING)
+        return FAIL(builder->error, "<< takes a mapping, or a list of mappings");
+    for (int i = 0; i < from->count; i++) {
+        if (mapping->count == DOCUMENT_MAX_KEYS)
+            return FAIL(builder->error, "too many keys; the limit is %d", DOCUMENT_MAX_KEYS);
+        if (!node_get(mapping, from->pairs[i].key->text))
+            add_pair(mapping, from->pairs[i]);
+    }
+    return true;
+}
+
+/* The mapping's own keys win, then those of earlier sources. */
+static bool merge(struct builder *builder, struct node *mapping, struct pair merged)
+{
+    *builder->where = merged.key->place;
+    if (merged.value->kind != NODE_SEQUENCE)
+        return merge_one(builder, mapping, merged.value);
+    for (int i = 0; i < merged.value->count; i++)
+        if (!merge_one(builder, mapping, merged.value->pairs[i].value))
+            return false;
+    return true;
+}
+
+static const struct node *build_node(struct builder *builder, int depth);
+
+static bool build_pair(struct builder *builder, struct pair *pair, int depth)
+{
+    pair->key = build_node(builder, depth);
+    if (!pair->key)
+        return false;
+    if (pair->key->kind != NODE_SCALAR) {
+        *builder->where = pair->key->place;
+        return FAIL(builder->error, "a key must be a plain word");
+    }
+    return next_event(builder) && (pair->value = build_node(builder, depth));
+}
+
+/* Repeated keys are kept, for whoever knows the key path to refuse. */
+static bool build_mapping(struct builder *builder, struct node *mapping, int depth)
+{
+    struct pair merged = {0}, pair;
+    while (next_event(builder)) {
+        if (builder->event.type == YAML_MAPPING_END_EVENT)
+            return !merged.key || merge(builder, mapping, merged);
+        if (mapping->count == DOCUMENT_MAX_KEYS)
+            return FAIL(builder->error, "too many keys; the limit is %d", DOCUMENT_MAX_KEYS);
+        if (!build_pair(builder, &pair, depth))
+            return false;
+        if (!is_merge_key(pair.key)) {
+            add_pair(mapping, pair);
+        } else if (merged.key) {
+            *builder->where = pair.key->place;
+            return FAIL(builder->error, "<< is repeated; merge several as <<: [*one, *two]");
+        } else {
+            merged = pair;
+        }
+    }
+    return false;
+}
+
+static bool build_sequence(struct builder *builder, struct node *sequence, int depth)
+{
+    while (next_event(builder)) {
+        if (builder->event.type == YAML_SEQUENCE_END_EVENT)
+            return true;
+        const struct node *item = build_node(builder, depth);
+        if (!item)
+            return false;
+        add_pair(sequence, (struct pair){NULL, item});
+    }
+    return false;
+}
+
+static bool build_scalar(struct builder *builder, struct node *scalar)
+{
+    const yaml_event_t *event = &builder->event;
+    scalar->text = duplicate((const char *)event->data.scalar.value);
+    scalar->plain = event->data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    scalar->end_column = place_of(event->end_mark).column;
+    return strlen(scalar->text) == event->data.scalar.length ||
+           FAIL(builder->error, "this text holds a NUL character");
+}
+
+static const struct node *build_node(struct builder *builder, int depth)
+{
+    const yaml_event_t *event = &builder->event;
+    if (event->type == YAML_ALIAS_EVENT)
+        return follow_alias(builder);
+    if (depth > DOCUMENT_MAX_DEPTH) {
+        error_set(builder->error, "nested too deeply; the limit is %d levels", DOCUMENT_MAX_DEPTH);
+        return NULL;
+    }
+
+    enum node_kind kind = event->type == YAML_SCALAR_EVENT           ? NODE_SCALAR
+                          : event->type == YAML_SEQUENCE_START_EVENT ? NODE_SEQUENCE
+                                                                     : NODE_MAPPING;
+    const yaml_char_t *name = kind == NODE_SCALAR     ? event->data.scalar.anchor
+                              : kind == NODE_SEQUENCE ? event->data.sequence_start.anchor
+                                                      : event->data.mapping_start.anchor;
+    if (name && builder->anchor_count == DOCUMENT_MAX_ANCHORS) {
+        error_set(builder->error, "too many anchors; the limit is %d", DOCUMENT_MAX_ANCHORS);
+        return NULL;
+    }
+    struct anchor *anchor = name ? &builder->anchors[builder->anchor_count++] : NULL;
+    if (anchor)
+        anchor->name = duplicate((const char *)name);
+
+    struct node *node = make_node(builder, kind);
+    long nodes_before = builder->nodes;
+    if (!count_nodes(builder, 1) ||
+        !(kind == NODE_SCALAR     ? build_scalar(builder, node)
+          : kind == NODE_SEQUENCE ? build_sequence(builder, node, depth + 1)
+                                  : build_mapping(builder, node, depth + 1)))
+        return NULL;
+    node->weight = builder->nodes - nodes_before;
+    if (anchor)
+        anchor->node = node;
+    return node;
+}
+
+static bool build_stream(struct builder *builder)
+{
+    while (next_event(builder)) {
+        if (builder->event.type == YAML_STREAM_END_EVENT)
+            return true;
+        if (builder->event.type != YAML_DOCUMENT_START_EVENT)
+            continue;
+        struct place start = *builder->where;
+        const struct node *root = next_event(builder) ? build_node(builder, 1) : NULL;
+        if (!root)
+            return false;
+        if (node_is_blank(root))
+            continue;
+        *builder->where = start;
+        if (builder->document->root)
+            return FAIL(builder->error, "a second document starts here; only one is read");
+        builder->document->root = root;
+    }
+    return false;
+}
+
+static bool parse_utf8(struct document *document, const struct buffer *text, struct place *where,
+                       struct error *error)
+{
+    struct builder *builder = allocate(1, sizeof *builder);
+    builder->text = buffer_text(text);
+    builder->document = document;
+    builder->where = where;
+    builder->error = error;
+
+    yaml_parser_initialize(&builder->parser);
+    yaml_parser_set_encoding(&builder->parser, YAML_UTF8_ENCODING);
+    yaml_parser_set_input_string(&builder->parser, (const unsigned char *)builder->text,
+                                 text->size);
+    bool ok = build_stream(builder);
+    yaml_event_delete(&builder->event);
+    yaml_parser_delete(&builder->parser);
+
+    for (int i = 0; i < builder->anchor_count; i++)
+        free(builder->anchors[i].name);
+    free(builder);
+    return ok;
+}
+
+bool document_parse(struct document *document, const char *bytes, size_t size, struct place *where,
+                    struct error *error)
+{
+    *document = (struct document){0};
+    *where = (struct place){1, 1};
+    if (size > DOCUMENT_MAX_BYTES)
+        return FAIL(error, "larger than the limit of %zu KiB", DOCUMENT_MAX_BYTES / 1024);
+
+    struct buffer text = {0};
+    bool ok = text_to_utf8(bytes, size, &text, error);
+    if (ok)
+        ok = parse_utf8(document, &text, where, error);
+    else
+        *where = place_at_offset(buffer_text(&text), text.size);
+    buffer_free(&text);
+    return ok;
+}
+
+void document_free(struct document *document)
+{
+    for (struct node *node = document->last_made, *next; node; node = next) {
+        next = node->made_before;
+        free(node->text);
+        free(node->pairs);
+        free(node);
+    }
+    *document = (struct document){0};
+}
+
+const struct node *node_get(const struct node *mapping, const char *key)
+{
+    for (int i = 0; mapping->kind == NODE_MAPPING && i < mapping->count; i++)
+        if (strcmp(mapping->pairs[i].key->text, key) == 0)
+            return mapping->pairs[i].value;
+    return NULL;
+}
+
+bool node_is_blank(const struct node *node)
+{
+    return node->kind == NODE_SCALAR && node->plain && !node->text[0];
+}
+
+bool node_is_null(const struct node *node)
+{
+    return node->kind == NODE_SCALAR && node->plain &&
+           (!node->text[0] || strcmp(node->text, "~") == 0 || strcasecmp(node->text, "null") == 0);
+}

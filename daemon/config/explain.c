@@ -1,0 +1,65 @@
+#include "config/explain.h"
+
+const char *source_name(const struct config *config, int source)
+{
+    int device = source - FIRST_DEVICE_SOURCE;
+    if (device >= 0 && device < config->devices.count)
+        return config_device(config, device)->name;
+    return source == SOURCE_MODBUS ? "modbus" : source == SOURCE_SHM ? "shm" : "none";
+}
+
+/* The detail may come from a file, so it is not trusted to be an index. */
+static int as_index(double detail, int count)
+{
+    return detail >= 0 && detail < count ? (int)detail : 0;
+}
+
+static void explain_stale_input(const struct config *config, double detail, struct buffer *out)
+{
+    int source = as_index(detail, SOURCE_COUNT);
+    if (detail == HALF_WRITTEN_DETAIL)
+        buffer_printf(out, "half of a 32-bit value was written and its other half never came");
+    else if (source >= FIRST_DEVICE_SOURCE)
+        buffer_printf(out, "device %s stopped answering", source_name(config, source));
+    else
+        buffer_printf(out, "the %s client stopped feeding the watchdog",
+                      source_name(config, source));
+}
+
+void explain_fault(const struct config *config, int fault, double detail, struct buffer *out)
+{
+    buffer_printf(out, "fault %d (%s): ", fault, fault_names[as_index(fault, FAULT_COUNT)]);
+    switch (fault) {
+    case FAULT_STALE_INPUT:
+        explain_stale_input(config, detail, out);
+        break;
+    case FAULT_OVERRUN:
+        buffer_printf(out, "a tick woke %.4g ms late, beyond supervision/maxLateness",
+                      detail * 1e3);
+        break;
+    case FAULT_RESTARTED:
+        buffer_printf(out, "the last daemon did not stop in order, so its setpoint is held");
+        break;
+    case FAULT_FORCE:
+        buffer_printf(out, "a force of %.4g is beyond supervision/maxForce", detail);
+        break;
+    case FAULT_FOLLOWING_ERROR:
+        buffer_printf(out,
+                      "the setpoint is %.4g from referencePVA/position, beyond "
+                      "supervision/maxFollowingError; reset brings them together",
+                      detail);
+        break;
+    case FAULT_OSCILLATION:
+        buffer_printf(out, "the setpoint keeps swinging; raise the damping or cut the delay");
+        break;
+    case FAULT_OTHER_AXIS:
+        buffer_printf(out, "axis %s has a fault",
+                      config->engine.axes[as_index(detail, config->engine.axis_count)].name);
+        break;
+    case FAULT_SHUTDOWN:
+        buffer_printf(out, "the daemon is stopping");
+        break;
+    default:
+        buffer_printf(out, "the setpoint or its velocity passed 1e9; give the axis limits");
+    }
+}

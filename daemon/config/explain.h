@@ -1,0 +1,11 @@
+/* Faults and warnings in words. Only names are taken from the configuration. */
+#pragma once
+
+#include "config/config.h"
+#include "engine/states.h"
+
+/* Appends "fault 1 (stale input): ..." with the cause and what to do. */
+void explain_fault(const struct config *config, int fault, double detail, struct buffer *out);
+
+/* "modbus", "shm", "none" or a device's name. */
+const char *source_name(const struct config *config, int source);

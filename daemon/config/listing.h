@@ -1,0 +1,31 @@
+/* A configuration flattened to paths and values as text, which is how two of them are compared. */
+#pragma once
+
+#include "config/config.h"
+
+struct listed {
+    char *path, *value;
+    const struct param *param;
+    bool needs_restart, is_default;
+    /* Not a value but the fact that a section is present, or the names in a list. */
+    bool is_structure;
+};
+
+struct listing {
+    struct listed *entries; /* in the order of the rows */
+    int count;
+};
+
+struct listing listing_of(const struct config *config);
+void listing_free(struct listing *listing);
+
+/* NULL if there is none. The search starts at `hint`, the likely index. */
+const struct listed *listing_find(const struct listing *listing, const char *path, int hint);
+
+/* `old` or `new` is NULL for a path that only the other one has. */
+typedef void difference_visitor(const struct listed *old, const struct listed *new, void *context);
+void listing_compare(const struct listing *old, const struct listing *new, difference_visitor *call,
+                     void *context);
+
+/* Fails if going from one to the other needs a restart, and names what does. */
+bool config_allows_retune(const struct config *old, const struct config *new, struct error *error);

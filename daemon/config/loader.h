@@ -1,0 +1,47 @@
+/* What the stages of loading share: the configuration so far, and where each value came from. */
+#pragma once
+
+#include "config/config.h"
+#include "config/document.h"
+#include "schema/walk.h"
+
+struct loader {
+    const struct config_source *source;
+    struct config *config;
+    struct error *error;
+    bool reading_setting; /* whose value has no place in the file */
+    int origin_count;
+    struct origin {
+        char *path;
+        struct place place; /* line 0 for a setting */
+    } * origins;
+};
+
+void loader_note_origin(struct loader *loader, const char *path, struct place place);
+void loader_free_origins(struct loader *loader);
+
+/* Puts "FILE:LINE:COLUMN: path: " before the cause that is in the error. */
+void loader_locate(struct loader *loader, struct place place, const char *path);
+
+/* For a key below `prefix`, at its own place or that of the nearest key above it. */
+void loader_complain(struct loader *loader, const char *prefix, const char *key, const char *format,
+                     ...) PRINTF_LIKE(4, 5);
+void loader_warn(struct loader *loader, const char *prefix, const char *key, const char *format,
+                 ...) PRINTF_LIKE(4, 5);
+
+#define REFUSE(...) (loader_complain(__VA_ARGS__), false)
+/* For a cause that a callee has left in the error. */
+#define REFUSE_AS_TOLD(loader, prefix, key) REFUSE(loader, prefix, key, "%s", (loader)->error->text)
+
+/* The stages, in order. */
+
+/* bind.c: YAML into the described structs, each value checked by itself. */
+bool bind_document(struct loader *loader, const struct node *root);
+bool bind_setting(struct loader *loader, const struct setting *setting);
+
+/* validate_axis.c, validate_transports.c: values checked against each other. */
+bool validate_axis(struct loader *loader, struct axis_config *axis);
+bool validate_transports(struct loader *loader);
+
+/* routing.c: connections resolved, and which axes wait and stop together. */
+bool route_axes(struct loader *loader);
