@@ -1,0 +1,14 @@
+/* How an admittance tuning behaves, over all that its tables can give. External factors are 1. */
+#pragma once
+
+#include "engine/axis_config.h"
+
+struct behaviour {
+    struct range mass;    /* as massCoefficient reads */
+    struct range inertia; /* the same after massCorrection */
+    struct range damping, stiffness;
+    struct range time_constant;
+    struct range natural_frequency, damping_ratio; /* min above max if there is no spring */
+};
+
+struct behaviour behaviour_of(const struct admittance_model *model);

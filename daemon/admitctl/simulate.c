@@ -1,0 +1,154 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "admitctl/csv_feed.h"
+#include "admitctl/progress.h"
+#include "admitctl/trace_writer.h"
+#include "base/memory.h"
+#include "config/explain.h"
+#include "engine/engine.h"
+#include "schema/units.h"
+#include "schema/warning.h"
+
+#define NO_DURATION (-1)
+#define LONGEST_DURATION 1e9
+
+struct simulation {
+    struct config *config;
+    struct engine *engine;
+    struct signal_list list;
+    struct csv_feed feed;
+    struct input_frame frame;
+    struct progress progress;
+    int64_t ticks; /* or NO_DURATION */
+    struct told {
+        uint32_t warnings;
+        double fault;
+    } told[MAX_AXES];
+};
+
+/* Each warning once, and each fault, so that a surprising trace comes with its reason. */
+static void tell_news(struct simulation *simulation, int axis, double time)
+{
+    const struct axis_outputs *out = &simulation->engine->axes[axis].signals.out;
+    const char *name = simulation->config->engine.axes[axis].name;
+    struct told *told = &simulation->told[axis];
+    uint32_t fresh = (uint32_t)out->warnings & ~told->warnings;
+    if (!fresh && out->fault == told->fault)
+        return;
+
+    progress_end(&simulation->progress);
+    FOR_EACH_BIT (bit, fresh)
+        fprintf(stderr, "%g s: %s: %s\n", time, name, warning_texts[bit].words);
+    if (out->fault != 0 && out->fault != told->fault) {
+        struct buffer words = {0};
+        explain_fault(simulation->config, (int)out->fault, out->fault_detail, &words);
+        fprintf(stderr, "%g s: %s: %s\n", time, name, words.data);
+        buffer_free(&words);
+    }
+    *told = (struct told){told->warnings | fresh, out->fault};
+}
+
+static void show_progress(struct simulation *simulation, int64_t tick, double time)
+{
+    double share = simulation->ticks != NO_DURATION ? (double)tick / (double)simulation->ticks
+                                                    : csv_progress(simulation->feed.reader);
+    progress_show(&simulation->progress, "simulated", time, share);
+}
+
+static bool run_ticks(struct simulation *simulation, struct error *error)
+{
+    const struct signal_list *list = &simulation->list;
+    struct trace_writer *writer = trace_writer_open(stdout, simulation->config, list);
+    double *values = allocate(list->count, sizeof *values);
+    bool ok = true;
+
+    for (int64_t tick = 0; ok && tick != simulation->ticks; tick++) {
+        enum csv_result fed = simulation->feed.reader ? csv_feed_tick(&simulation->feed, tick,
+                                                                      &simulation->frame, error)
+                                                      : CSV_END;
+        ok = fed != CSV_ERROR;
+        if (!ok || (fed == CSV_END && simulation->ticks == NO_DURATION))
+            break;
+        engine_step(simulation->engine, &simulation->frame);
+
+        double time = (double)tick * simulation->config->period;
+        for (int i = 0; i < list->count; i++)
+            values[i] = engine_signal(simulation->engine, list->signals[i]);
+        ok = trace_writer_row(writer, time, values) || FAIL(error, "cannot write the output: %m");
+        for (int axis = 0; axis < simulation->config->engine.axis_count; axis++)
+            tell_news(simulation, axis, time);
+        if (tick % 256 == 0)
+            show_progress(simulation, tick, time);
+    }
+    progress_end(&simulation->progress);
+    free(values);
+    trace_writer_close(writer);
+    return ok;
+}
+
+static bool simulate(struct simulation *simulation, const struct invocation *call, double duration,
+                     struct error *error)
+{
+    struct config *config = config_load_file(call->operands[0], FOR_SIMULATION, error);
+    simulation->config = config;
+    if (!config)
+        return false;
+    fputs(buffer_text(&config->warnings), stderr);
+    if (!signal_list_choose(&simulation->list, config, call, false, error) ||
+        (call->operand_count > 1 &&
+         !csv_feed_open(&simulation->feed, call->operands[1], config, call, error)))
+        return false;
+
+    simulation->ticks = duration < 0 ? NO_DURATION : llround(duration / config->period);
+    simulation->engine = engine_create(&config->engine, true);
+    simulation->progress = progress_begin(true);
+    frame_init(&simulation->frame, &config->engine);
+    for (int axis = 0; axis < config->engine.axis_count; axis++)
+        simulation->frame.axes[axis].value[SLOT(in.run)] = 1;
+    return run_ticks(simulation, error);
+}
+
+static enum exit_status run(const struct invocation *call)
+{
+    struct error error;
+    double duration = NO_DURATION;
+    const char *text = option_value(call, "duration");
+    if (text && !parse_duration(text, &duration, &error))
+        return usage_error(call, "--duration: %s", error.text);
+    if (text && !(duration > 0 && duration <= LONGEST_DURATION))
+        return usage_error(call, "--duration must be above 0, and at most 1e9 s");
+    if (!text && call->operand_count == 1)
+        return usage_error(call, "give INPUT.csv, --duration or both");
+    for (int i = 0; i < call->option_count; i++)
+        if (strcmp(call->options[i].name, "map") == 0 && !strchr(call->options[i].value, '='))
+            return usage_error(call, "--map %s: write COLUMN=PATH", call->options[i].value);
+
+    struct simulation *simulation = allocate(1, sizeof *simulation);
+    bool ok = simulate(simulation, call, duration, &error);
+    csv_feed_close(&simulation->feed);
+    signal_list_free(&simulation->list);
+    engine_destroy(simulation->engine);
+    config_free(simulation->config);
+    free(simulation);
+    return ok ? EXIT_DONE : refuse(&error);
+}
+
+const struct command simulate_command = {
+    .name = "simulate",
+    .operands = "FILE [INPUT.csv]",
+    .min_operands = 1,
+    .max_operands = 2,
+    .summary = "Run the engine in virtual time and print CSV",
+    .details = "Columns are headed by input paths, such as x/admittance/measuredTorque. With no\n"
+               "time column a row is a tick; with one, each row holds until the next. - reads "
+               "stdin.",
+    .options =
+        (const struct command_option[]){
+            SIGNALS_OPTION("every output"),
+            {"map", 'm', "COLUMN=PATH", "Feed an input, or 'time', from a column; may be repeated"},
+            {"duration", 'd', "T", "Run this long; the last row holds to the end"},
+            {0},
+        },
+    .run = run,
+};
