@@ -5,6 +5,8 @@ void sources_age(const struct axis_tick *tick, double elapsed)
     struct supervisor_state *supervisor = &tick->axis->supervisor;
     double oldest = 0;
     supervisor->heard |= tick->frame->fed;
+    if (tick->frame->events & EVENT_WRITER_GONE)
+        supervisor->heard &= ~BIT(SOURCE_SHM);
     FOR_EACH_BIT (source, tick->engine->offline ? 0 : tick->plan->sources) {
         double *age = &supervisor->age[source];
         *age = tick->frame->fed & BIT(source) ? 0 : *age + elapsed;
@@ -44,7 +46,7 @@ void check_timing(const struct axis_tick *tick, const struct input_frame *frame)
     if (running && exceeds(frame->lateness, tick->config->supervision.max_lateness))
         axis_fault(tick, FAULT_OVERRUN, frame->lateness);
     int stale = stale_source(tick);
-    if (stale >= 0)
+    if (stale >= 0 && axis->signals.in.run)
         axis_fault(tick, FAULT_STALE_INPUT, stale);
     if (tick->frame->events & EVENT_HALF_WRITTEN)
         axis_fault(tick, FAULT_STALE_INPUT, HALF_WRITTEN_DETAIL);

@@ -10,6 +10,7 @@ enum frame_event {
     EVENT_TARE = 1 << 2,
     EVENT_HALF_WRITTEN = 1 << 3, /* half of a 32-bit value was left alone for too long */
     EVENT_WORD_ORDER = 1 << 4,
+    EVENT_WRITER_GONE = 1 << 5, /* the shared-memory writer closed or died */
 };
 
 #define COMMAND_COUNT 3

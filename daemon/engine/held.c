@@ -32,7 +32,10 @@ void engine_restore(struct engine *engine, int index, const struct held_axis *he
     admittance_place(&axis->admittance, held->position);
     axis->admittance.motion.anchor = held->anchor;
     axis->signals.in.admittance.connect_spring = held->spring_connected != 0;
+    axis->signals.out.valid = 1;
     axis->signals.out.admittance.setpoint.position = held->position;
+    axis->signals.out.admittance.spring_reference = held->anchor;
+    axis->signals.out.admittance.spring_connected = held->spring_connected != 0;
     axis->actuator.next.position = held->actuator_position;
     axis->signals.in.actuator.demand = held->actuator_position;
     axis->signals.out.actuator.position = held->actuator_position;

@@ -1,0 +1,99 @@
+/* Everything that passes between the tick and the other threads. The tick never waits for any. */
+#pragma once
+
+#include "engine/port.h"
+#include "rt/board.h"
+#include "rt/histogram.h"
+#include "rt/ring.h"
+#include "rt/triple_buffer.h"
+
+/* What all Modbus clients together have written. Only the configured axes' ports are passed on. */
+struct modbus_inputs {
+    uint64_t paces; /* writes that included the first axis's heartbeat */
+    struct input_port ports[MAX_AXES];
+};
+
+/* What a polled device last said. */
+struct device_inputs {
+    uint64_t good_polls; /* a rise feeds the watchdog of every axis that uses the device */
+    uint64_t has_values;
+    double value[MAX_DEVICE_VALUES]; /* in the order of its read list, scaled */
+};
+
+/* An axis's link to its shared-memory writer. The server owns it in FREE, the tick otherwise. */
+struct writer_link {
+    _Atomic enum link_state {
+        LINK_FREE,
+        LINK_ATTACHED, /* set by the server, after `block` */
+        LINK_LEAVING,  /* set by the server; the tick reads once more, then sets FREE */
+    } state;
+    struct shm_inputs *block;
+};
+
+/* One at a time, from the control thread. */
+struct request {
+    _Atomic enum request_state {
+        REQUEST_NONE,
+        REQUEST_POSTED,
+        REQUEST_TAKEN,
+        REQUEST_DONE, /* the tick that carried it out has been posted on the board */
+    } state;
+    const struct config *config; /* to retune to; else a command */
+    int axis;
+    enum frame_event command;
+
+    int obstacle; /* the axis that refused the retune, or -1 */
+    enum refusal refusal;
+};
+
+/* A change of an axis's state or fault, or a command and what became of it. */
+struct axis_news {
+    int axis, state, fault;
+    int command, refusal; /* `command` is an enum frame_event, or 0 for a change */
+    double fault_detail;
+};
+
+struct exchange {
+    /* As at the start. Other threads may rely only on what needs a restart to change. */
+    const struct config *config;
+
+    /* To the tick. */
+    struct triple_buffer modbus;
+    struct doorbell modbus_doorbell;
+    struct triple_buffer devices[MAX_DEVICES];
+    struct writer_link writers[MAX_AXES];
+    struct request request;
+    _Atomic bool shutdown;
+
+    /* From the tick. */
+    struct board board;
+    int paced_fd; /* an eventfd, written when a tick has used a new Modbus pace */
+    struct ring news;
+    _Atomic uint32_t warnings_seen[MAX_AXES]; /* the reader clears them */
+    struct histogram lateness, compute_time;
+    _Atomic bool at_rest; /* after a shutdown request */
+
+    /* Between the other threads. */
+    _Atomic bool is_realtime, reload_refused;
+    _Atomic double watchdog_timeouts[MAX_AXES]; /* of the running tuning */
+};
+
+struct exchange *exchange_create(const struct config *config, struct error *error);
+void exchange_destroy(struct exchange *exchange);
+
+/* With clock: input and a first axis on Modbus. */
+bool exchange_is_paced_by_modbus(const struct exchange *exchange);
+
+/*
+ * The Modbus thread's: hands its inputs to the next tick, and triggers that tick if the clock is
+ * paced by Modbus and `paces` has risen. A snapshot whose facts.paces has reached it is the answer.
+ */
+void exchange_publish_modbus(struct exchange *exchange, const struct modbus_inputs *inputs);
+
+/*
+ * The control thread's. Both wait for a tick to carry the request out.
+ * The old configuration may be freed once a retune has succeeded.
+ */
+bool exchange_retune(struct exchange *exchange, const struct config *next, struct error *error);
+bool exchange_command(struct exchange *exchange, int axis, enum frame_event command,
+                      struct error *error);

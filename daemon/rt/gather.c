@@ -1,0 +1,174 @@
+#include "rt/gather.h"
+
+/* A writer that is killed, or laps the tick, costs this many copies and leaves the last good one.
+ */
+#define READ_ATTEMPTS 3
+#define RECORD_WORDS (sizeof(struct writer_record) / sizeof(shm_word))
+
+_Static_assert(RECORD_WORDS == SHM_RECORD_VALUES + 2 * INPUT_COUNT, "a record is copied whole");
+
+void gather_init(struct gather *gather, const struct config *config)
+{
+    frame_init(&gather->frame, &config->engine);
+}
+
+static void take_port(struct axis_frame *frame, const struct axis_config *axis, int source,
+                      const struct input_port *port, const struct port_counts *before)
+{
+    if (!(axis->plan.sources & BIT(source)))
+        return;
+    for (int slot = 0; slot < INPUT_COUNT; slot++) {
+        if (axis->plan.routes[slot].source == source) {
+            frame->value[slot] = port->value[slot];
+            frame->given = (frame->given & ~BIT(slot)) | (port->given & BIT(slot));
+        }
+    }
+    const struct port_counts *now = &port->counts;
+    if (axis->watchdog.mode == WATCHDOG_WRITE ? now->writes != before->writes
+                                              : now->beats != before->beats)
+        frame->fed |= BIT(source);
+    if (axis->plan.source == source)
+        frame->events |= port_commands(now, before);
+    if (now->abandoned_halves != before->abandoned_halves)
+        frame->events |= EVENT_HALF_WRITTEN;
+}
+
+static void gather_modbus(struct gather *gather, struct exchange *exchange,
+                          const struct engine_config *config)
+{
+    const struct modbus_inputs *inputs = triple_buffer_take(&exchange->modbus);
+    if (!inputs)
+        return;
+    if (config->axes[0].plan.source == SOURCE_MODBUS)
+        gather->paces = inputs->paces;
+    for (int i = 0; i < config->axis_count; i++) {
+        struct axis_frame *frame = &gather->frame.axes[i];
+        const struct input_port *port = &inputs->ports[i];
+        take_port(frame, &config->axes[i], SOURCE_MODBUS, port, &gather->modbus_seen[i]);
+        gather->modbus_seen[i] = port->counts;
+        frame->events &= ~(uint64_t)EVENT_WORD_ORDER;
+        frame->events |= port->looks_word_swapped ? EVENT_WORD_ORDER : 0;
+    }
+}
+
+static void gather_device(struct gather *gather, struct exchange *exchange,
+                          const struct engine_config *config, int device)
+{
+    const struct device_inputs *inputs = triple_buffer_take(&exchange->devices[device]);
+    if (!inputs)
+        return;
+    int source = FIRST_DEVICE_SOURCE + device;
+    bool fed = inputs->good_polls != gather->device_polls[device];
+    gather->device_polls[device] = inputs->good_polls;
+
+    for (int i = 0; i < config->axis_count; i++) {
+        const struct axis_plan *plan = &config->axes[i].plan;
+        struct axis_frame *frame = &gather->frame.axes[i];
+        frame->fed |= fed ? plan->sources & BIT(source) : 0;
+        FOR_EACH_BIT (slot, inputs->has_values ? plan->connected : 0) {
+            if (plan->routes[slot].source == source) {
+                frame->value[slot] = inputs->value[plan->routes[slot].value];
+                frame->given |= BIT(slot);
+            }
+        }
+    }
+}
+
+/* One copy of a writer's block for all its axes, so that they come from the same write. */
+static bool read_block(const struct shm_inputs *block, int axis_count, uint64_t axes,
+                       struct writer_record *records, uint64_t *paces)
+{
+    for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+        uint64_t number = atomic_load_explicit(&block->newest, memory_order_acquire);
+        const shm_word *page =
+            block->pages + number % SHM_INPUT_PAGES * shm_input_page_words(axis_count, INPUT_COUNT);
+        shm_load(paces, page + SHM_PAGE_PACES, 1);
+        FOR_EACH_BIT (i, axes)
+            shm_load(&records[i], page + SHM_PAGE_RECORDS + i * RECORD_WORDS, RECORD_WORDS);
+        if (number && shm_page_holds(page, number))
+            return true;
+    }
+    return false;
+}
+
+static void take_record(struct gather *gather, const struct axis_config *axis, int index,
+                        const struct writer_record *record)
+{
+    struct gathered_writer *writer = &gather->writers[index];
+    if (record->writes == writer->record.writes)
+        return;
+    struct port_counts before = writer->port.counts;
+    int force = SLOT(in.admittance.measured_torque);
+    port_write(&writer->port, record->value, record->given & low_bits(INPUT_COUNT),
+               axis->plan.routes[force].source == SOURCE_SHM);
+    /* The client counts edges itself, as it sees the writes that fall between two ticks. */
+    for (int i = 0; i < COMMAND_COUNT; i++)
+        writer->port.counts.edges[i] = (uint32_t)record->rises[SLOT(in.reset) + i];
+    writer->record = *record;
+    take_port(&gather->frame.axes[index], axis, SOURCE_SHM, &writer->port, &before);
+}
+
+static void gather_block(struct gather *gather, const struct engine_config *config,
+                         const struct shm_inputs *block, uint64_t axes)
+{
+    struct writer_record records[MAX_AXES];
+    uint64_t paces;
+    if (!read_block(block, config->axis_count, axes, records, &paces))
+        return;
+    if ((axes & 1) && config->axes[0].plan.source == SOURCE_SHM)
+        gather->paces = paces;
+    FOR_EACH_BIT (i, axes)
+        take_record(gather, &config->axes[i], (int)i, &records[i]);
+}
+
+static void attach_writer(struct gather *gather, int index)
+{
+    struct gathered_writer *writer = &gather->writers[index];
+    *writer = (struct gathered_writer){.attached = true};
+    port_init(&writer->port);
+}
+
+static void gather_writers(struct gather *gather, struct exchange *exchange,
+                           const struct engine_config *config)
+{
+    uint64_t linked = 0, leaving = 0;
+    for (int i = 0; i < config->axis_count; i++) {
+        enum link_state state =
+            atomic_load_explicit(&exchange->writers[i].state, memory_order_acquire);
+        linked |= state != LINK_FREE ? BIT(i) : 0;
+        leaving |= state == LINK_LEAVING ? BIT(i) : 0;
+        if (state != LINK_FREE && !gather->writers[i].attached)
+            attach_writer(gather, i);
+    }
+    while (linked) {
+        const struct shm_inputs *block = exchange->writers[__builtin_ctzll(linked)].block;
+        uint64_t axes = 0;
+        FOR_EACH_BIT (i, linked)
+            axes |= exchange->writers[i].block == block ? BIT(i) : 0;
+        gather_block(gather, config, block, axes);
+        linked &= ~axes;
+    }
+    FOR_EACH_BIT (i, leaving) {
+        gather->frame.axes[i].events |= EVENT_WRITER_GONE;
+        gather->writers[i].attached = false;
+        /* The next writer counts from 0, and must not take this one's count for its answer. */
+        if (i == 0 && config->axes[0].plan.source == SOURCE_SHM)
+            gather->paces = 0;
+        atomic_store_explicit(&exchange->writers[i].state, LINK_FREE, memory_order_release);
+    }
+}
+
+void gather_inputs(struct gather *gather, struct exchange *exchange, const struct config *config)
+{
+    for (int i = 0; i < config->engine.axis_count; i++) {
+        gather->frame.axes[i].events &= EVENT_WORD_ORDER; /* the only one that is a level */
+        gather->frame.axes[i].fed = 0;
+    }
+    if (config->modbus.present)
+        gather_modbus(gather, exchange, &config->engine);
+    if (config->shared_memory.enable)
+        gather_writers(gather, exchange, &config->engine);
+    for (int device = 0; device < config->devices.count; device++)
+        gather_device(gather, exchange, &config->engine, device);
+    gather->frame.shutdown = atomic_load_explicit(&exchange->shutdown, memory_order_relaxed);
+}

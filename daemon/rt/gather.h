@@ -1,0 +1,28 @@
+/* Builds each tick's input frame from what the transports and devices have delivered. */
+#pragma once
+
+#include "rt/exchange.h"
+
+/* The tick's last good copy of a writer's record. */
+struct writer_record {
+    uint64_t writes, given;
+    double value[INPUT_COUNT];
+    uint64_t rises[INPUT_COUNT];
+};
+
+struct gather {
+    struct input_frame frame;
+    uint64_t paces; /* of the pacing writer, as of this frame */
+    uint64_t device_polls[MAX_DEVICES];
+    struct port_counts modbus_seen[MAX_AXES];
+    struct gathered_writer {
+        bool attached;
+        struct writer_record record;
+        struct input_port port;
+    } writers[MAX_AXES];
+};
+
+void gather_init(struct gather *gather, const struct config *config);
+
+/* Updates the frame but for its timing. `config` is the running one. Real-time safe. */
+void gather_inputs(struct gather *gather, struct exchange *exchange, const struct config *config);

@@ -1,0 +1,89 @@
+#include "rt/pacer.h"
+
+#define SILENT_PERIODS 3
+/* A client may wake the tick without ringing. After this many times it is not listened to. */
+#define MOST_FALSE_WAKES 8
+
+static int64_t later(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+struct pacer pacer_start(int64_t period, int64_t spin)
+{
+    int64_t now = clock_now();
+    return (struct pacer){
+        .period = period, .spin = spin, .deadline = now, .earliest = now, .last_wake = now};
+}
+
+static int64_t wait_until(const struct pacer *pacer, int64_t deadline)
+{
+    sleep_until(deadline - pacer->spin);
+    int64_t now = clock_now();
+    while (now < deadline)
+        now = clock_now();
+    return now;
+}
+
+static struct wake timer_wake(struct pacer *pacer, int64_t now)
+{
+    struct wake wake = {.time = now, .lateness = now - pacer->deadline};
+    wake.missed = wake.lateness < pacer->period ? 0 : wake.lateness / pacer->period;
+    wake.elapsed = (wake.missed + 1) * pacer->period;
+    pacer->deadline += wake.elapsed;
+    return wake;
+}
+
+struct wake pacer_wait(struct pacer *pacer)
+{
+    return timer_wake(pacer, wait_until(pacer, pacer->deadline));
+}
+
+static bool has_rung(const struct doorbell *doorbell, uint32_t paces_used, int64_t deadline)
+{
+    for (int wakes = 0; doorbell && wakes < MOST_FALSE_WAKES; wakes++) {
+        uint32_t paces = atomic_load(&doorbell->paces);
+        if ((int32_t)(paces - paces_used) > 0)
+            return true;
+        if (wakes > 0 && clock_now() >= deadline)
+            return false;
+        futex_wait(&doorbell->paces, paces, deadline);
+    }
+    sleep_until(deadline);
+    return false;
+}
+
+static struct wake paced_wake(struct pacer *pacer, const struct doorbell *doorbell)
+{
+    int64_t now = clock_now();
+    if (now < pacer->earliest)
+        now = wait_until(pacer, pacer->earliest);
+
+    /* The client's word on when it rang is believed only as far as it can be true. */
+    int64_t rung_at = atomic_load_explicit(&doorbell->rung_at, memory_order_relaxed);
+    int64_t due = later(later(rung_at, pacer->earliest), pacer->last_wake);
+    struct wake wake = {.time = now,
+                        .lateness = later(later(now - due, now - pacer->deadline), 0),
+                        .missed = later(now - pacer->deadline, 0) / pacer->period};
+    pacer->deadline = now + SILENT_PERIODS * pacer->period;
+    return wake;
+}
+
+struct wake pacer_wait_for_input(struct pacer *pacer, const struct doorbell *doorbell,
+                                 uint32_t paces_used)
+{
+    struct wake wake = has_rung(doorbell, paces_used, pacer->deadline)
+                           ? paced_wake(pacer, doorbell)
+                           : timer_wake(pacer, later(clock_now(), pacer->deadline));
+    wake.elapsed = wake.time - pacer->last_wake;
+    pacer->last_wake = wake.time;
+
+    /*
+     * Each tick costs period / 1.01, and up to one period can be saved. So a late write may be
+     * followed by a punctual one, but model time never gains more than 1% on the wall clock.
+     */
+    int64_t cost = (pacer->period * 100 + 100) / 101;
+    pacer->earliest = later(pacer->earliest, wake.time - pacer->period) + cost;
+    pacer->deadline = later(pacer->deadline, pacer->earliest);
+    return wake;
+}

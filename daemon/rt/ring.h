@@ -1,0 +1,25 @@
+/* Bytes in order from one thread to another. Neither ever waits; a full ring refuses. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+struct ring {
+    char *bytes;
+    size_t capacity;
+    size_t staged; /* the producer's */
+    _Atomic size_t written, read;
+};
+
+/* The capacity is rounded up to a power of two. */
+void ring_init(struct ring *ring, size_t capacity);
+void ring_free(struct ring *ring);
+
+/* The producer checks for room, puts a message in as many pieces as it likes, and commits it. */
+bool ring_has_room(const struct ring *ring, size_t size);
+void ring_put(struct ring *ring, const void *bytes, size_t size);
+void ring_commit(struct ring *ring);
+
+/* Takes exactly `size` bytes, or nothing. */
+bool ring_take(struct ring *ring, void *bytes, size_t size);
