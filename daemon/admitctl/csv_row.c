@@ -171,6 +171,9 @@ static bool read_cell(struct scanner *scanner, struct csv_row *row)
             add_cell(row, text_window_from(scanner->window, start.offset + 1),
                      end - start.offset - 2);
             undouble_quotes(row->text.data + row->starts[row->count - 1]);
+            /* In a lone column, "" is how pandas tells a missing value from a blank row. */
+            if (scanner->separator == SEPARATOR_NONE)
+                row->filled = 1;
             return true;
         }
         if (!closed || scanner->at.line != start.line)

@@ -135,6 +135,7 @@ static const char *const outcomes[][2] = {
     {"time,force\n0,1\ntime,force\n1,2\n", "stdin:3: column time: \"time\" is not a number"},
     {"time,force\n0,1\n#DIV/0!,2\n", "stdin:3: column time: \"#DIV/0!\""},
     {"force\n1\n#N/A\n", "stdin:3: column force"},
+    {"force\n1\n\"\"\n2\n", "stdin:3: column force: the cell is empty"},
     {"force\n0x10\n", "not a number"},
     {"force\n5 N\n", "not a number"},
     {"force\n5-\n", "not a number"},
