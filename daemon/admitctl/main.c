@@ -7,7 +7,9 @@
 /* One line a command, in the order of --help. */
 #define COMMANDS(X)                                                                                \
     X(check)                                                                                       \
-    X(simulate)
+    X(simulate)                                                                                    \
+    X(export)                                                                                      \
+    X(import)
 
 #define DECLARE(name) extern const struct command name##_command;
 #define LIST(name) &name##_command,

@@ -1,0 +1,45 @@
+"""Runs admitctl without a daemon, and the compilers and interpreters that take its exports."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+ADMITCTL = Path(os.environ.get("ADMITD_BUILD", ROOT / "build")) / "admitctl"
+OCTAVE = "octave-cli --norc --no-history --quiet"
+
+
+def admitctl(*arguments, stdin=None):
+    return subprocess.run(
+        [ADMITCTL, *arguments], input=stdin, capture_output=True, text=True, timeout=120
+    )
+
+
+def output_of(*arguments, stdin=None):
+    result = admitctl(*arguments, stdin=stdin)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def run_tool(command, folder, stdin=""):
+    """A tool that is missing skips the test, or fails it where all are required."""
+    words = command.split()
+    if not words[0].startswith("./") and not shutil.which(words[0]):
+        missing = pytest.fail if os.environ.get("ADMITD_REQUIRE_ALL") == "1" else pytest.skip
+        missing(f"{words[0]} is not installed")
+    result = subprocess.run(
+        words, cwd=folder, input=stdin, capture_output=True, text=True, timeout=600
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def write_config(folder, actuator, name="x", period="1ms"):
+    path = folder / "axis.yaml"
+    path.write_text(
+        f"version: 1\nperiod: {period}\naxes:\n  - name: '{name}'\n    actuator: {actuator}\n"
+    )
+    return path
