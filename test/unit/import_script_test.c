@@ -38,8 +38,7 @@ static const char *const ways_to_say_150[] = {
     "wn_fin = 150;\nreturn\nwn_fin = 1;",
     "wn_fin = 150;\nfunction f()\n if a, end\n wn_fin = 1;\nend\n",
     "1;\nfunction f()\n wn_fin = 1;\nendfunction\nwn_fin = 150;",
-    "function setup(a)\n arguments\n a = 1\n end\n wn_fin = 150;\nend\nfunction g\n wn_fin = "
-    "1;\nend",
+    "function f(a)\narguments\na = 1\nend\nwn_fin = 150;\nend\nfunction g\nwn_fin = 1;\nend",
     "pi = 3; clear all; w = 150 + 0*pi; wn_fin = w + (pi - 3.141592653589793); clear w",
     "eval('x = pi'); wn_fin = 150*pi/pi;",
     "add_block('lib/a', [m '/b,c'], 'Position', [1, 2], 'wn_fin', '3*50');",
