@@ -1,0 +1,98 @@
+#include "transport/register_codec.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* Where the word of a given significance goes; rank 0 is the least significant. */
+static int word_place(int rank, int width, enum word_order order)
+{
+    return order == ORDER_CDAB || order == ORDER_DCBA ? rank : width - 1 - rank;
+}
+
+static uint16_t order_bytes(uint16_t word, int width, enum word_order order)
+{
+    bool swapped = width > 1 && (order == ORDER_BADC || order == ORDER_DCBA);
+    return swapped ? __builtin_bswap16(word) : word;
+}
+
+static double saturate(double count, double low, double high)
+{
+    return count < low ? low : count > high ? high : count;
+}
+
+static uint64_t integer_bits(double count, double low, double high)
+{
+    return isnan(count) ? 0 : (uint64_t)llround(saturate(count, low, high));
+}
+
+static uint64_t count_to_bits(double count, bool is_finite, enum register_type type)
+{
+    switch (type) {
+    case TYPE_FLOAT32: {
+        float single = (float)(is_finite ? saturate(count, -FLT_MAX, FLT_MAX) : count);
+        uint32_t bits;
+        memcpy(&bits, &single, sizeof bits);
+        return bits;
+    }
+    case TYPE_FLOAT64: {
+        double whole = is_finite ? saturate(count, -DBL_MAX, DBL_MAX) : count;
+        uint64_t bits;
+        memcpy(&bits, &whole, sizeof bits);
+        return bits;
+    }
+    case TYPE_INT16:
+        return integer_bits(count, INT16_MIN, INT16_MAX);
+    case TYPE_UINT16:
+        return integer_bits(count, 0, UINT16_MAX);
+    case TYPE_INT32:
+        return integer_bits(count, INT32_MIN, INT32_MAX);
+    case TYPE_UINT32:
+        break;
+    }
+    return integer_bits(count, 0, UINT32_MAX);
+}
+
+static double bits_to_count(uint64_t bits, enum register_type type)
+{
+    switch (type) {
+    case TYPE_FLOAT32: {
+        uint32_t low = (uint32_t)bits;
+        float single;
+        memcpy(&single, &low, sizeof single);
+        return single;
+    }
+    case TYPE_FLOAT64: {
+        double whole;
+        memcpy(&whole, &bits, sizeof whole);
+        return whole;
+    }
+    case TYPE_INT16:
+        return (int16_t)bits;
+    case TYPE_INT32:
+        return (int32_t)bits;
+    case TYPE_UINT16:
+    case TYPE_UINT32:
+        break;
+    }
+    return (double)bits;
+}
+
+void register_encode(double value, enum register_type type, double scale, enum word_order order,
+                     uint16_t *registers)
+{
+    int width = register_width(type);
+    uint64_t bits = count_to_bits(value / scale, isfinite(value), type);
+    for (int rank = 0; rank < width; rank++, bits >>= 16)
+        registers[word_place(rank, width, order)] = order_bytes((uint16_t)bits, width, order);
+}
+
+double register_decode(const uint16_t *registers, enum register_type type, double scale,
+                       enum word_order order)
+{
+    int width = register_width(type);
+    uint64_t bits = 0;
+    for (int rank = width - 1; rank >= 0; rank--)
+        bits = bits << 16 | order_bytes(registers[word_place(rank, width, order)], width, order);
+    return bits_to_count(bits, type) * scale;
+}
