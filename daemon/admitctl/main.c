@@ -8,6 +8,7 @@
 #define COMMANDS(X)                                                                                \
     X(check)                                                                                       \
     X(simulate)                                                                                    \
+    X(plot)                                                                                        \
     X(export)                                                                                      \
     X(import)
 
