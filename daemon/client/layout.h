@@ -157,7 +157,13 @@ struct shm_claim {
     uint32_t version, axis;
 };
 
+enum shm_answer {
+    SHM_REFUSED,
+    SHM_GRANTED,
+    SHM_ASK_AGAIN, /* the last writer has gone, and the tick is about to notice */
+};
+
 struct shm_reply {
-    uint32_t version, granted;
+    uint32_t version, answer;
     char refusal[248];
 };
