@@ -8,6 +8,18 @@
 #define COMMANDS(X)                                                                                \
     X(check)                                                                                       \
     X(simulate)                                                                                    \
+    X(status)                                                                                      \
+    X(top)                                                                                         \
+    X(list)                                                                                        \
+    X(get)                                                                                         \
+    X(set)                                                                                         \
+    X(unset)                                                                                       \
+    X(diff)                                                                                        \
+    X(dump)                                                                                        \
+    X(reload)                                                                                      \
+    X(reset)                                                                                       \
+    X(clear)                                                                                       \
+    X(tare)                                                                                        \
     X(plot)                                                                                        \
     X(export)                                                                                      \
     X(import)

@@ -1,0 +1,170 @@
+#include "admitctl/status_view.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "schema/units.h"
+#include "transport/control_protocol.h"
+
+/* The daemon's lines are described in admitd/status_query.c. */
+static json_t *typed_value(char type, const char *text)
+{
+    json_t *value = type == 'i'   ? json_integer(strtoll(text, NULL, 10))
+                    : type == 'n' ? json_real(strtod(text, NULL))
+                    : type == 'b' ? json_boolean(*text == '1')
+                    : type == 's' ? json_string(text)
+                    : type == 'a' ? json_array()
+                                  : NULL;
+    return value ? value : json_null();
+}
+
+static json_t *child_of(json_t *parent, const char *key)
+{
+    json_t *child = json_is_array(parent) ? json_array_get(parent, strtoul(key, NULL, 10))
+                                          : json_object_get(parent, key);
+    if (child)
+        return child;
+    child = json_object();
+    int failed = json_is_array(parent) ? json_array_append_new(parent, child)
+                                       : json_object_set_new(parent, key, child);
+    return failed ? NULL : child;
+}
+
+static void add_line(json_t *status, char *line)
+{
+    char *rest = line, *type = strsep(&rest, " "), *path = strsep(&rest, " ");
+    if (!rest)
+        return;
+    json_t *parent = status;
+    char *key = strsep(&path, "/");
+    for (; path; key = strsep(&path, "/"))
+        parent = child_of(parent, key);
+    json_object_set_new(parent, key, typed_value(*type, rest));
+}
+
+json_t *status_fetch(const char *runtime_dir, struct error *error)
+{
+    struct control_reply reply;
+    if (!control_call(runtime_dir, "status", 0, NULL, &reply, error))
+        return NULL;
+    json_t *status = reply.refused ? NULL : json_object();
+    if (reply.refused)
+        error_set(error, "%s", buffer_text(&reply.messages));
+    for (char *rest = reply.data.data; status && rest;)
+        add_line(status, strsep(&rest, "\n"));
+    control_reply_free(&reply);
+    return status;
+}
+
+struct page {
+    line_printer *print;
+    void *context;
+};
+
+PRINTF_LIKE(3, 4) static void line(const struct page *page, enum tone tone, const char *format, ...)
+{
+    struct buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    page->print(tone, buffer_text(&text), page->context);
+    buffer_free(&text);
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static double number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+struct cell {
+    char text[32];
+};
+
+static struct cell cell_of(const json_t *value, double scale, int decimals)
+{
+    struct cell cell = {"-"};
+    if (json_is_number(value))
+        snprintf(cell.text, sizeof cell.text, "%.*f", decimals, json_number_value(value) * scale);
+    return cell;
+}
+
+static void lay_out_times(const struct page *page, const char *label, const json_t *times)
+{
+    line(page, TONE_PLAIN, "%-9s p50 %.1f   p99 %.1f   p99.9 %.1f   max %.1f us", label,
+         number_at(times, "p50") * 1e6, number_at(times, "p99") * 1e6,
+         number_at(times, "p999") * 1e6, number_at(times, "max") * 1e6);
+}
+
+static void lay_out_daemon(const struct page *page, const json_t *status)
+{
+    bool realtime = json_is_true(json_object_get(status, "realtime"));
+    line(page, TONE_HEADING, "admitd %s, process %.0f, %s", text_at(status, "version"),
+         number_at(status, "pid"), text_at(status, "file"));
+    line(page, TONE_PLAIN, "tuning    generation %.0f, hash %s, values set: %.0f",
+         number_at(status, "generation"), text_at(status, "hash"), number_at(status, "setValues"));
+    if (json_is_true(json_object_get(status, "reloadRefused")))
+        line(page, TONE_WARNING, "          the last reload was refused; the log says why");
+    line(page, realtime ? TONE_PLAIN : TONE_WARNING,
+         "tick      every %s, %s clock, %s; %.0f run, %.0f missed",
+         duration_format(number_at(status, "period")).text, text_at(status, "clock"),
+         realtime ? "real-time" : "NOT real-time", number_at(status, "ticks"),
+         number_at(status, "missedTicks"));
+    lay_out_times(page, "lateness", json_object_get(status, "lateness"));
+    lay_out_times(page, "compute", json_object_get(status, "computeTime"));
+}
+
+#define AXIS_COLUMNS "%-*s  %-8s %9s %11s %10s %11s %10s"
+
+static void lay_out_axis(const struct page *page, const json_t *axis, int name_width)
+{
+    /* A position that is not valid is not shown, lest it be believed. */
+    bool valid = json_is_true(json_object_get(axis, "valid"));
+    const json_t *setpoint = valid ? json_object_get(axis, "setpoint") : NULL;
+    const json_t *actuator = valid ? json_object_get(axis, "actuator") : NULL;
+    const char *state = text_at(axis, "state");
+    bool running = strcmp(state, "running") == 0;
+    line(page,
+         number_at(axis, "fault") ? TONE_FAULT
+         : running                ? TONE_GOOD
+                                  : TONE_PLAIN,
+         AXIS_COLUMNS, name_width, text_at(axis, "name"), state,
+         cell_of(json_object_get(axis, "force"), 1, 3).text,
+         cell_of(json_object_get(setpoint, "position"), 1, 6).text,
+         cell_of(json_object_get(setpoint, "velocity"), 1, 5).text,
+         cell_of(json_object_get(actuator, "position"), 1, 6).text,
+         cell_of(json_object_get(axis, "inputAge"), 1e3, 0).text);
+
+    if (number_at(axis, "fault"))
+        line(page, TONE_FAULT, "  %s", text_at(axis, "faultText"));
+    if (json_is_false(json_object_get(axis, "enabled")))
+        line(page, TONE_WARNING, "  disabled");
+    const json_t *warnings = json_object_get(axis, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        line(page, TONE_WARNING, "  %s", text_at(json_array_get(warnings, i), "text"));
+}
+
+void status_lay_out(const json_t *status, line_printer *print, void *context)
+{
+    struct page page = {print, context};
+    const json_t *axes = json_object_get(status, "axes");
+    int name_width = 4;
+    for (size_t i = 0; i < json_array_size(axes); i++) {
+        int length = (int)strlen(text_at(json_array_get(axes, i), "name"));
+        name_width = length > name_width ? length : name_width;
+    }
+
+    lay_out_daemon(&page, status);
+    line(&page, TONE_PLAIN, "%s", "");
+    line(&page, TONE_HEADING, AXIS_COLUMNS, name_width, "axis", "state", "force", "setpoint",
+         "velocity", "actuator", "age (ms)");
+    for (size_t i = 0; i < json_array_size(axes); i++)
+        lay_out_axis(&page, json_array_get(axes, i), name_width);
+}

@@ -1,0 +1,89 @@
+#include "admitd/axis_log.h"
+
+#include <inttypes.h>
+
+#include "config/explain.h"
+
+/* A warning is news again only after it has stayed away this long. */
+#define WARNING_MEMORY_NS (30 * NS_PER_S)
+#define LINE_COST_NS (2 * NS_PER_S)
+#define BURST_LINES 20
+#define MISSED_INTERVAL_NS (60 * NS_PER_S)
+
+static void say(struct allowance *allowance, enum log_level level, const char *axis,
+                const char *words)
+{
+    int64_t now = clock_now(), from = allowance->spent_until > now ? allowance->spent_until : now;
+    if (from - now > BURST_LINES * LINE_COST_NS) {
+        allowance->skipped++;
+        return;
+    }
+    if (allowance->skipped)
+        log_message(level, "%s: %s (after %ld lines that were left out)", axis, words,
+                    allowance->skipped);
+    else
+        log_message(level, "%s: %s", axis, words);
+    *allowance = (struct allowance){.spent_until = from + LINE_COST_NS};
+}
+
+static void log_news(struct logged_axis *logged, const struct config *config,
+                     const struct axis_news *news)
+{
+    const char *name = config->engine.axes[news->axis].name;
+    struct buffer words = {0};
+    if (news->command) {
+        const char *command = signal_table[SLOT(in.reset) + __builtin_ctz(news->command)].path;
+        buffer_printf(&words, "%s%s: %s", command, news->refusal ? " is dropped" : "",
+                      news->refusal ? refusal_words[news->refusal] : "accepted");
+        say(&logged->others, news->refusal ? LEVEL_WARNING : LEVEL_INFO, name, words.data);
+    } else {
+        if (news->fault && news->fault != logged->fault) {
+            explain_fault(config, news->fault, news->fault_detail, &words);
+            say(&logged->faults, news->fault == FAULT_SHUTDOWN ? LEVEL_NOTICE : LEVEL_ERROR, name,
+                words.data);
+        }
+        if (news->state != logged->state)
+            say(&logged->others, LEVEL_INFO, name, state_names[news->state]);
+        logged->state = news->state;
+        logged->fault = news->fault;
+    }
+    buffer_free(&words);
+}
+
+static void log_warnings(struct logged_axis *logged, const char *name, uint32_t warnings)
+{
+    int64_t now = clock_now();
+    /* A dropped command has had its own line, with the reason. */
+    FOR_EACH_BIT (bit, warnings & ~WARNING(COMMAND_DROPPED)) {
+        int64_t *seen_at = &logged->warning_seen_at[bit];
+        if (*seen_at == 0 || now - *seen_at > WARNING_MEMORY_NS)
+            log_message(LEVEL_WARNING, "%s: warning: %s", name, warning_texts[bit].words);
+        *seen_at = now;
+    }
+}
+
+static void log_missed_ticks(struct axis_log *log, const struct exchange *exchange)
+{
+    struct snapshot snapshot;
+    board_read(&exchange->board, 0, &snapshot);
+    if (snapshot.facts.missed == log->missed || clock_now() < log->missed_quiet_until)
+        return;
+    log_message(LEVEL_WARNING, "%" PRIu64 " ticks were missed, %" PRIu64 " since the start",
+                snapshot.facts.missed - log->missed, snapshot.facts.missed);
+    log->missed = snapshot.facts.missed;
+    log->missed_quiet_until = clock_now() + MISSED_INTERVAL_NS;
+}
+
+void axis_log_update(struct axis_log *log, struct exchange *exchange)
+{
+    const struct config *config = exchange->config;
+    struct axis_news news;
+    /* Bounded, as a client that toggles run could keep the ring from ever being empty. */
+    for (size_t left = exchange->news.capacity / sizeof news;
+         left && ring_take(&exchange->news, &news, sizeof news); left--)
+        log_news(&log->axes[news.axis], config, &news);
+    for (int i = 0; i < config->engine.axis_count; i++)
+        log_warnings(&log->axes[i], config->engine.axes[i].name,
+                     atomic_exchange(&exchange->warnings_seen[i], 0));
+    log_missed_ticks(log, exchange);
+}

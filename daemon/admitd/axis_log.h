@@ -1,0 +1,26 @@
+/* Puts what the tick reports into the log: in words, once, and never in a flood. */
+#pragma once
+
+#include "base/log.h"
+#include "rt/exchange.h"
+#include "schema/warning.h"
+
+/* Lets a few lines through at once, and then one every few seconds. */
+struct allowance {
+    int64_t spent_until;
+    long skipped;
+};
+
+/* Start from {0}. */
+struct axis_log {
+    struct logged_axis {
+        int state, fault;
+        struct allowance faults, others;
+        int64_t warning_seen_at[WARNING_COUNT];
+    } axes[MAX_AXES];
+    uint64_t missed;
+    int64_t missed_quiet_until;
+};
+
+/* Call several times a second. */
+void axis_log_update(struct axis_log *log, struct exchange *exchange);

@@ -1,0 +1,107 @@
+#include "admitd/requests.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "config/explain.h"
+#include "config/paths.h"
+
+static struct tuning_report report_to(const struct request_call *call)
+{
+    return (struct tuning_report){&call->reply->data, &call->reply->messages};
+}
+
+static bool reload(const struct request_call *call)
+{
+    return tuning_reload(call->tuning, report_to(call), call->error);
+}
+
+static bool set(const struct request_call *call)
+{
+    if (call->count % 2)
+        return FAIL(call->error, "%.200s: the value is missing", call->arguments[call->count - 1]);
+    int count = call->count / 2;
+    struct setting *settings = allocate(count, sizeof *settings);
+    for (int i = 0; i < count; i++)
+        settings[i] =
+            (struct setting){(char *)call->arguments[2 * i], (char *)call->arguments[2 * i + 1]};
+    bool ok = tuning_set(call->tuning, settings, count, report_to(call), call->error);
+    free(settings);
+    return ok;
+}
+
+static bool unset(const struct request_call *call)
+{
+    return tuning_unset(call->tuning, call->arguments, call->count, report_to(call), call->error);
+}
+
+static bool command_axis(const struct request_call *call, enum frame_event command)
+{
+    struct tuning *tuning = call->tuning;
+    int axis = config_find_axis(tuning->running, call->arguments[0], call->error);
+    if (axis < 0)
+        return false;
+    if (exchange_command(tuning->exchange, axis, command, call->error))
+        return true;
+    error_prefix(call->error, "%s: %s is dropped: ", call->arguments[0],
+                 signal_table[SLOT(in.reset) + __builtin_ctz(command)].path);
+
+    struct snapshot snapshot;
+    board_read(&tuning->exchange->board, BIT(axis), &snapshot);
+    const struct axis_outputs *out = &snapshot.axes[axis].out;
+    if (command == EVENT_CLEAR_FAULT && out->fault != FAULT_NONE) {
+        buffer_printf(&call->reply->messages, "%s: ", call->arguments[0]);
+        explain_fault(tuning->running, (int)out->fault, out->fault_detail, &call->reply->messages);
+        buffer_printf(&call->reply->messages, "\n");
+    }
+    return false;
+}
+
+static bool reset(const struct request_call *call)
+{
+    return command_axis(call, EVENT_RESET);
+}
+
+static bool clear(const struct request_call *call)
+{
+    return command_axis(call, EVENT_CLEAR_FAULT);
+}
+
+static bool tare(const struct request_call *call)
+{
+    return command_axis(call, EVENT_TARE);
+}
+
+static const struct {
+    const char *name;
+    int least_arguments;
+    bool (*answer)(const struct request_call *call);
+} handlers[] = {
+    {"status", 0, query_status},
+    {"list", 0, query_list},
+    {"get", 1, query_get},
+    {"diff", 0, query_diff},
+    {"dump", 0, query_dump},
+    {"reload", 0, reload},
+    {"set", 1, set},
+    {"unset", 1, unset},
+    {"reset", 1, reset},
+    {"clear", 1, clear},
+    {"tare", 1, tare},
+};
+
+void request_answer(struct tuning *tuning, const struct control_request *request,
+                    struct control_reply *reply)
+{
+    struct error error;
+    struct request_call call = {tuning, request->count - 1, request->words + 1, reply, &error};
+    error_set(&error, "the daemon does not know the request '%.60s' with %d arguments",
+              request->words[0], call.count);
+    for (int i = 0; i < COUNT_OF(handlers); i++)
+        if (strcmp(handlers[i].name, request->words[0]) == 0 &&
+            call.count >= handlers[i].least_arguments && handlers[i].answer(&call))
+            return;
+    buffer_clear(&reply->data);
+    control_reply_refuse(reply, &error);
+}

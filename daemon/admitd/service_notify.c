@@ -1,0 +1,51 @@
+#include "admitd/service_notify.h"
+
+#include <stdio.h>
+#include <systemd/sd-daemon.h>
+
+#define FEEDS_PER_TIMEOUT 4
+
+static void update_status(struct service_notify *notify, const struct exchange *exchange)
+{
+    struct snapshot snapshot;
+    int counts[STATE_COUNT] = {0};
+    board_read(&exchange->board, UINT64_MAX, &snapshot);
+    for (int i = 0; i < exchange->config->engine.axis_count; i++)
+        counts[(int)snapshot.axes[i].out.state]++;
+
+    struct buffer status = {0};
+    for (int state = 0; state < STATE_COUNT; state++)
+        if (counts[state])
+            buffer_printf(&status, "%s %d %s", status.size ? "," : "Axes:", counts[state],
+                          state_names[state]);
+    buffer_printf(&status, "%s%s", atomic_load(&exchange->is_realtime) ? "" : "; not real-time",
+                  atomic_load(&exchange->reload_refused) ? "; the last reload was refused" : "");
+    if (strcmp(status.data, notify->status) != 0) {
+        snprintf(notify->status, sizeof notify->status, "%s", status.data);
+        sd_notifyf(0, "STATUS=%s", status.data);
+    }
+    buffer_free(&status);
+}
+
+void service_notify_ready(struct service_notify *notify, const struct exchange *exchange)
+{
+    update_status(notify, exchange);
+    sd_notify(0, "READY=1");
+}
+
+void service_notify_update(struct service_notify *notify, const struct exchange *exchange)
+{
+    update_status(notify, exchange);
+    uint64_t tick = board_tick(&exchange->board), timeout_us = 0;
+    bool advanced = tick != notify->last_tick;
+    notify->last_tick = tick;
+    if (!advanced || clock_now() < notify->next_feed || sd_watchdog_enabled(0, &timeout_us) <= 0)
+        return;
+    sd_notify(0, "WATCHDOG=1");
+    notify->next_feed = clock_now() + (int64_t)timeout_us * NS_PER_US / FEEDS_PER_TIMEOUT;
+}
+
+void service_notify_stopping(void)
+{
+    sd_notify(0, "STOPPING=1");
+}
