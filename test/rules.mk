@@ -20,9 +20,14 @@ test-scenario: $(call check_programs,scenario)
 test-unit test-scenario:
 	@status=0; for program in $^; do $$program || status=1; done; exit $$status
 
+# Python cannot load a sanitized library, so it gets a plain one.
+PLAIN_BUILD := $(if $(SANITIZE),$(BUILD)/plain,$(BUILD))
+SYSTEM_TESTS ?= test/system
+
 test-system: all
-	ADMITD_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q -rs -p no:cacheprovider test/system \
-		$(PYTEST_FLAGS)
+	@$(MAKE) --no-print-directory -s BUILD=$(PLAIN_BUILD) SANITIZE= $(PLAIN_BUILD)/libadmit.so
+	ADMITD_BUILD=$(abspath $(BUILD)) ADMIT_LIBRARY=$(abspath $(PLAIN_BUILD))/libadmit.so \
+		$(PYTHON) -m pytest -q -rfEs --tb=short -p no:cacheprovider $(SYSTEM_TESTS) $(PYTEST_FLAGS)
 
 # One after the other even under -j: the system tests run real-time threads.
 test: all $(call check_programs,unit) $(call check_programs,scenario)
