@@ -131,6 +131,12 @@ static void warn_of_idle_settings(struct loader *loader, const char *path,
         loader_warn(loader, path, "torqueLimiter", "its limits do nothing without enable: true");
 
     struct range travel = axis->plan.admittance.position;
+    double far_push = lookup_at(&axis->plan.admittance.tables[PUSH_BACK_TABLE], LARGEST);
+    if (far_push > 0 && isinf(travel.max - travel.min))
+        loader_warn(loader, path, "positionLimitLookup/y",
+                    "it ends at %g, so the one limit pushes the axis away at any distance; end it "
+                    "at 0",
+                    far_push);
     if (axis->start_position < travel.min || axis->start_position > travel.max)
         loader_warn(loader, axis->name, "startPosition",
                     "%g is outside the position limits, so the axis can only move inward",

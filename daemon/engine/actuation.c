@@ -118,7 +118,7 @@ void actuation_retune(const struct axis_config *old, const struct axis_config *n
 static void take_demand(const struct axis_tick *tick)
 {
     int slot = SLOT(in.actuator.demand);
-    if (tick->engine->offline || ((tick->frame->given | tick->plan->from_signals) & BIT(slot)))
+    if (input_is_given(tick, slot))
         inputs_take(tick, slot, slot + 1, true);
 }
 

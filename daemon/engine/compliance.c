@@ -1,4 +1,5 @@
 #include "engine/tick.h"
+#include "model/admittance_glide.h"
 
 void compliance_place(const struct axis_tick *tick, double position)
 {
@@ -12,7 +13,9 @@ static enum refusal why_not_reset(const struct axis_tick *tick)
     bool disabled = !tick->plan->admittance.enable || axis->signals.in.admittance.disable;
     if (axis_is(axis, STATE_WAITING))
         return REFUSAL_NOT_STARTED;
-    if (!disabled && !axis_is(axis, STATE_IDLE) && !axis_is(axis, STATE_FAULTED))
+    /* A reset that comes in one tick with run, or with the end of disable, finds the axis still. */
+    bool was_still = axis->signals.out.state == STATE_IDLE || axis->admittance.pinned;
+    if (!disabled && !was_still && !axis_is(axis, STATE_IDLE) && !axis_is(axis, STATE_FAULTED))
         return REFUSAL_MAY_BE_MOVING;
     return reference_is_known(tick) || tick->engine->offline ? REFUSAL_NONE : REFUSAL_NO_REFERENCE;
 }
@@ -45,9 +48,10 @@ static double world_reading(const struct axis_tick *tick, double hand_input)
     if (!tick->config->actuator.present)
         machine = (struct actuator_motion){axis->admittance.motion.position,
                                            axis->admittance.motion.setpoint_velocity};
-    return tick->plan->admittance.gains.force_sign *
-           world_step(&tick->plan->world, &tick->engine->histories[tick->index].world,
-                      machine.position, machine.velocity, hand_input);
+    double sign = glide_gains(&axis->admittance.glide, &tick->plan->admittance.gains).force_sign;
+    return copysign(1, sign) * world_step(&tick->plan->world,
+                                          &tick->engine->histories[tick->index].world,
+                                          machine.position, machine.velocity, hand_input);
 }
 
 /* A waiting axis has no setpoint yet, but a tare there must take the same load off. */
@@ -58,6 +62,14 @@ static double machine_position(const struct axis_tick *tick)
     if (reference_is_known(tick) || isnan(tick->config->start_position))
         return tick->axis->signals.in.admittance.reference.position;
     return tick->config->start_position;
+}
+
+/* A force that nobody has written is no reading of 0, which an offset would turn into a push. */
+static bool force_is_usable(const struct axis_tick *tick)
+{
+    return !(tick->axis->warnings & WARNING(BAD_FORCE)) &&
+           (tick->config->world.present ||
+            input_is_given(tick, SLOT(in.admittance.measured_torque)));
 }
 
 static double sense_force(const struct axis_tick *tick, const double *drivers)
@@ -71,7 +83,7 @@ static double sense_force(const struct axis_tick *tick, const double *drivers)
         sensor_tare(sensor, &axis->sensor);
 
     axis->supervisor.calibrated_force =
-        sensor_calibrate(sensor, &axis->sensor, *reading, !(axis->warnings & WARNING(BAD_FORCE)),
+        sensor_calibrate(sensor, &axis->sensor, *reading, force_is_usable(tick),
                          sensor->load.driven ? drivers[LOAD_DRIVER] : machine_position(tick));
     return sensor_filter(sensor, &axis->sensor, axis->supervisor.calibrated_force);
 }

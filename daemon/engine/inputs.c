@@ -7,6 +7,11 @@ double input_peek(const struct axis_tick *tick, int slot)
     return tick->frame->value[slot];
 }
 
+bool input_is_given(const struct axis_tick *tick, int slot)
+{
+    return tick->engine->offline || ((tick->frame->given | tick->plan->from_signals) & BIT(slot));
+}
+
 static bool is_good(int slot, double value)
 {
     /* Written so that NaN fails. */

@@ -105,6 +105,23 @@ static bool is_ready(const struct axis_tick *tick)
     return true;
 }
 
+/* One may start at a later one's position, so this repeats until none moves, at most once each. */
+static void place_actuators(struct engine *engine, const struct input_frame *frame,
+                            uint64_t starting)
+{
+    bool moved = true;
+    for (int passes = __builtin_popcountll(starting); moved && passes; passes--) {
+        moved = false;
+        FOR_EACH_BIT (i, starting) {
+            struct axis_tick tick = axis_tick(engine, frame, i);
+            double before = tick.axis->actuator.next.position;
+            if (tick.config->actuator.present)
+                actuation_start(&tick);
+            moved |= tick.axis->actuator.next.position != before;
+        }
+    }
+}
+
 static void start_axes(struct engine *engine, const struct input_frame *frame, uint64_t waiting,
                        uint64_t faulted)
 {
@@ -124,10 +141,9 @@ static void start_axes(struct engine *engine, const struct input_frame *frame, u
             place_admittance(&tick);
     }
     /* Only now, as an actuator may start at any admittance model's setpoint. */
+    place_actuators(engine, frame, starting);
     FOR_EACH_BIT (i, starting) {
         struct axis_tick tick = axis_tick(engine, frame, i);
-        if (tick.config->actuator.present)
-            actuation_start(&tick);
         change_state(&tick, true);
     }
 }

@@ -32,6 +32,8 @@ static inline bool axis_is(const struct axis *axis, enum axis_state state)
 
 /* The newest value of an input, unchecked. */
 double input_peek(const struct axis_tick *tick, int slot);
+/* Whether anyone has written it, or a signal feeds it. Offline, every input counts as given. */
+bool input_is_given(const struct axis_tick *tick, int slot);
 /* Checks the slots from `first` up to `end` and stores them in the axis's signals. */
 void inputs_take(const struct axis_tick *tick, int first, int end, bool takes_held);
 /* Whether referencePVA/position says where the machine is. */

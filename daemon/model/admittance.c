@@ -121,13 +121,21 @@ static void find_coefficients(struct work *work, const struct admittance_outputs
     work->problem.spring.stiffness = work->state->spring_connected ? work->stiffness : 0;
 }
 
+static double past_dead_zone(double force, double width, bool subtracts)
+{
+    if (fabs(force) < width)
+        return 0;
+    return subtracts ? force - copysign(width, force) : force;
+}
+
 static double signed_force(const struct work *work, double force)
 {
-    double zone = work->gains->dead_zone;
-    if (fabs(force) < zone)
-        return 0;
-    return work->gains->force_sign *
-           (work->model->subtracts_dead_zone ? force - copysign(zone, force) : force);
+    const struct fading_zone *old = &work->state->glide.zone;
+    double passed = past_dead_zone(force, work->gains->dead_zone, work->model->subtracts_dead_zone);
+    if (work->remaining > 0)
+        passed = blend(past_dead_zone(force, old->width, old->subtracts), passed,
+                       work->remaining * old->share);
+    return work->gains->force_sign * passed + 0.0;
 }
 
 static void find_force(struct work *work, struct admittance_outputs *outputs)
@@ -196,6 +204,8 @@ static void move_freely(struct work *work)
                                .jog = inputs->input.velocity,
                                .offset = inputs->input.position,
                                .offset_rate = {-INFINITY, INFINITY}};
+    if (state->glide.ticks_left)
+        wish.jog_excess_kept = 1 - 1 / (double)state->glide.ticks_left;
     if (!inputs->disable_dynamics)
         move_by_force(work, &wish);
     work->warnings |= motion_advance(&state->motion, work->model, velocity_range(work), &wish);
@@ -223,29 +233,41 @@ static void stay_disabled(struct work *work)
         track_reference(work);
 }
 
+/* Mass and jog slow down as one: if a limit cut the jog alone, their sum could speed up. */
+static void slow_down(struct work *work, double keep)
+{
+    struct admittance_motion *motion = &work->state->motion;
+    double jog = motion->jog, offset_rate = keep * motion->offset_rate;
+    motion->velocity = motion->setpoint_velocity;
+    motion->jog = 0;
+    struct motion_wish wish = {.velocity = keep * motion->velocity,
+                               .mean_velocity = (1 + keep) / 2 * motion->velocity,
+                               .theta = 0.5,
+                               .offset = offset_rate != 0 ? work->tick->inputs->input.position
+                                                          : motion->offset_taken,
+                               .offset_rate = {lesser(offset_rate, 0), greater(offset_rate, 0)}};
+    work->warnings |= motion_advance(motion, work->model, velocity_range(work), &wish);
+
+    if (!(work->warnings & WARNING(POSITION_LIMIT))) {
+        motion->jog = keep * jog;
+        motion->velocity -= motion->jog;
+        motion->anchor += work->model->dt * (jog + motion->jog) / 2;
+    }
+}
+
 /* Each tick keeps (n - 1)/n of what is left, which is a straight line to zero. */
 static void ramp_down(struct work *work)
 {
     struct admittance_state *state = work->state;
-    struct admittance_motion *motion = &state->motion;
     double keep = (double)(state->stop_ticks_left - 1) / (double)state->stop_ticks_left;
     struct range any = {-INFINITY, INFINITY};
 
-    if (state->pinned) {
-        motion_pin(motion, any, keep * motion->velocity);
-    } else {
-        double offset_rate = keep * motion->offset_rate;
-        struct motion_wish wish = {
-            .velocity = keep * motion->velocity,
-            .mean_velocity = (1 + keep) / 2 * motion->velocity,
-            .theta = 0.5,
-            .jog = keep * motion->jog,
-            .offset = offset_rate != 0 ? work->tick->inputs->input.position : motion->offset_taken,
-            .offset_rate = {lesser(offset_rate, 0), greater(offset_rate, 0)}};
-        work->warnings |= motion_advance(motion, work->model, velocity_range(work), &wish);
-    }
+    if (state->pinned)
+        motion_pin(&state->motion, any, keep * state->motion.velocity);
+    else
+        slow_down(work, keep);
     if (--state->stop_ticks_left == 0)
-        motion_pin(motion, any, 0);
+        motion_pin(&state->motion, any, 0);
 }
 
 static double limit_force(struct work *work, double force, double limit, uint32_t warning)
@@ -314,7 +336,9 @@ uint32_t admittance_step(const struct admittance_model *model, struct admittance
     if (!state->spring_connected)
         motion->anchor = motion->position;
 
-    publish_forces(&work, enabled && !tick->inputs->disable_dynamics, outputs);
+    /* A held axis gives no force, or its loaded spring would drive the next of a chain for ever. */
+    bool held = !tick->running && !admittance_is_stopping(state);
+    publish_forces(&work, enabled && !held && !tick->inputs->disable_dynamics, outputs);
     double acceleration = (motion->setpoint_velocity - velocity_before) / model->dt;
     outputs->setpoint = (struct pva){motion->position, motion->setpoint_velocity,
                                      filter(&work, ACCELERATION_FILTER, acceleration)};
@@ -350,7 +374,6 @@ void admittance_stop(const struct admittance_model *model, struct admittance_sta
     }
     if (admittance_is_stopping(state) && state->stop_ticks_left < ticks)
         ticks = state->stop_ticks_left;
-    double needed = greater(ticks_to_brake(model, motion->setpoint_velocity),
-                            ticks_to_brake(model, motion->jog));
+    double needed = ticks_to_brake(model, motion->setpoint_velocity);
     state->stop_ticks_left = (int64_t)greater(greater((double)ticks, needed), 1);
 }

@@ -8,6 +8,13 @@ struct carry {
     double shrink, extra;
 };
 
+/* The dead zone before a retune. Moving a gate's edge past the force would step it, so it fades. */
+struct fading_zone {
+    double width;
+    int64_t subtracts;
+    double share; /* at the start of the glide */
+};
+
 struct admittance_glide {
     int64_t ticks, ticks_left;
     int64_t unmeasured; /* the carries are measured in the first tick of the new tuning */
@@ -15,6 +22,7 @@ struct admittance_glide {
     struct carry mass, damping, stiffness;
     double push_back;
     struct range overspeed; /* how far the velocity lay beyond its new limits */
+    struct fading_zone zone;
 };
 
 /* All zero is a model at rest at 0. */

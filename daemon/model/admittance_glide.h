@@ -1,4 +1,4 @@
-/* How a retuned model gets from its old values to its new ones. For admittance.c. */
+/* How a retuned model gets from its old values to its new ones. */
 #pragma once
 
 #include "model/admittance.h"

@@ -14,22 +14,28 @@ static double braking_speed(double distance, double deceleration, double dt)
     return twice_room > 0 ? twice_room / (sqrt(step * step + twice_room) + step) : 0;
 }
 
-static double speed_toward(const struct admittance_model *model, double limit, double distance,
-                           double deceleration, double taper_input)
+static double taper_share(const struct lookup *taper, double distance, double taper_input)
 {
-    const struct lookup *taper = &model->tables[TAPER_TABLE];
-    if (taper->driven || distance < INFINITY)
-        limit *= clamp(lookup_at(taper, taper->driven ? taper_input : distance), 0, 1);
-    return lesser(limit, braking_speed(distance, deceleration, model->dt));
+    if (!taper->driven && distance == INFINITY)
+        return 1;
+    return clamp(lookup_at(taper, taper->driven ? taper_input : distance), 0, 1);
 }
 
 struct range motion_velocity_range(const struct admittance_model *model, struct range limits,
                                    double position, double taper_input)
 {
-    return (struct range){-speed_toward(model, -limits.min, position - model->position.min,
-                                        model->acceleration.max, taper_input),
-                          speed_toward(model, limits.max, model->position.max - position,
-                                       -model->acceleration.min, taper_input)};
+    const struct lookup *taper = &model->tables[TAPER_TABLE];
+    return (struct range){
+        limits.min * taper_share(taper, position - model->position.min, taper_input),
+        limits.max * taper_share(taper, model->position.max - position, taper_input)};
+}
+
+static struct range with_room_to_brake(const struct admittance_model *model, struct range velocity,
+                                       double position)
+{
+    double down = braking_speed(position - model->position.min, model->acceleration.max, model->dt);
+    double up = braking_speed(model->position.max - position, -model->acceleration.min, model->dt);
+    return (struct range){greater(velocity.min, -down), lesser(velocity.max, up)};
 }
 
 static double clamp_into(double value, struct range range)
@@ -82,6 +88,9 @@ static uint32_t move_within_travel(struct admittance_motion *motion,
     struct range travel = {lesser(model->position.min, from), greater(model->position.max, from)};
 
     double moved = clamp_into(from + dt * mean, travel);
+    /* Motion that a limit has kept out must not make room for the offset. */
+    if (moved != from + dt * mean)
+        mean = clamp((moved - from) / dt, lesser(mean, 0), greater(mean, 0));
     double pending = offset_pending(motion, wish->offset,
                                     (struct range){travel.min - moved, travel.max - moved});
     double shift = clamp(pending, dt * greater(velocity.min - mean, wish->offset_rate.min),
@@ -102,17 +111,28 @@ static uint32_t move_within_travel(struct admittance_motion *motion,
            (shift != pending ? WARNING(VELOCITY_LIMIT) : 0);
 }
 
+/* Cutting at once a jog that the mass is working against would step their sum. */
+static struct range jog_range(const struct admittance_motion *motion, struct range velocity,
+                              double excess_kept)
+{
+    double excess = excess_kept * (motion->jog - clamp_into(motion->jog, velocity));
+    if (excess * motion->velocity >= 0)
+        return velocity;
+    return (struct range){velocity.min + lesser(excess, 0), velocity.max + greater(excess, 0)};
+}
+
 uint32_t motion_advance(struct admittance_motion *motion, const struct admittance_model *model,
                         struct range velocity, const struct motion_wish *wish)
 {
     uint32_t warnings = 0;
+    velocity = with_room_to_brake(model, velocity, motion->position);
     /* A steep taper or a lowered limit is approached no faster than the acceleration allows. */
     struct range reachable = one_tick_from(motion->setpoint_velocity, model);
     velocity.min = lesser(velocity.min, reachable.max);
     velocity.max = greater(velocity.max, reachable.min);
 
     /* The jog is limited on its own first, so that its excess never loads the virtual mass. */
-    double allowed_jog = clamp_into(wish->jog, velocity);
+    double allowed_jog = clamp_into(wish->jog, jog_range(motion, velocity, wish->jog_excess_kept));
     double jog = clamp_into(allowed_jog, one_tick_from(motion->jog, model));
     double wanted = wish->velocity + jog, mean = wish->mean_velocity + jog;
 

@@ -24,9 +24,10 @@ struct motion_wish {
     double theta;         /* where the mean lies between the old and the new velocity */
     double jog, offset;
     struct range offset_rate;
+    double jog_excess_kept; /* the share of it that outlasts this tick, under a lowered limit */
 };
 
-/* The velocity limits at this position: tapered, and low enough to brake before the ends. */
+/* The velocity limits at this position, after the taper. */
 struct range motion_velocity_range(const struct admittance_model *model, struct range limits,
                                    double position, double taper_input);
 

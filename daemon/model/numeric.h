@@ -45,8 +45,8 @@ static inline double decayed_share(double a)
     return share;
 }
 
-/* `remaining` of the way back from `to` to `from`; exactly `to` at 0. */
+/* `remaining` of the way back from `to` to `from`; exact at both ends, whatever their sizes. */
 static inline double blend(double from, double to, double remaining)
 {
-    return to + remaining * (from - to);
+    return remaining > 0.5 ? from + (1 - remaining) * (to - from) : to + remaining * (from - to);
 }
