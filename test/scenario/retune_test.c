@@ -1,0 +1,217 @@
+/* A new tuning that lands on a moving axis. */
+#include "support/rig.h"
+
+const char suite_name[] = "retune";
+
+static void set(const char *path, const char *value)
+{
+    ck_assert(rig_set(path, value));
+}
+
+static const struct {
+    const char *path, *value, *output;
+    double from, to;
+} glides[] = {
+    {"x/admittance/massLookup", "12", "x/admittance/massCoefficient", 4, 12},
+    {"x/admittance/massLookup", "1", "x/admittance/massCoefficient", 4, 1},
+    {"x/admittance/dampingLookup", "8", "x/admittance/dampingCoefficient", 80, 8},
+    {"x/admittance/positionCoefficientLookup", "3", "x/admittance/dampingCoefficient", 80, 240},
+    {"x/admittance/stiffnessLookup", "400", "x/admittance/stiffnessCoefficient", 0, 400},
+    {"x/sensor/scale", "3", "x/admittance/sensedForce", 5, 15},
+    {"x/sensor/offset", "-2", "x/admittance/sensedForce", 5, 3},
+};
+
+START_TEST(a_coefficient_glides_in_a_straight_line_over_retune_time)
+{
+    rig_start_running(_i % 2 ? "retuneTime: 200ms" : "", "");
+    int ticks = _i % 2 ? 200 : 500;
+    rig_push(5, 500);
+    set(glides[_i].path, glides[_i].value);
+    for (int tick = 0; tick < ticks + 10; tick++) {
+        rig_tick();
+        double expected = blend(glides[_i].from, glides[_i].to, greater(1 - 1.0 * tick / ticks, 0));
+        REQUIRE(fabs(rig_read(glides[_i].output) - expected) < 1e-9, "tick %d: %.12g, not %.12g",
+                tick, rig_read(glides[_i].output), expected);
+    }
+}
+END_TEST
+
+#define TAPERED TRAVEL ", " SPEED_LIMIT ", velocityLimiterLookup: 0.1"
+/* The mass is so light that any step in a force or a coefficient is a step in the velocity. */
+static const struct {
+    const char *keys, *key, *value;
+    double jog;
+} changes[] = {
+    {"", "massLookup", "100", 0},
+    {"", "dampingLookup", "40", 0},
+    {"", "dampingLookup", "{x: [0, 0.2], y: [100, 300]}", 0},
+    {"", "stiffnessLookup", "200", 0},
+    {"stiffnessLookup: 200", "stiffnessLookup", "0", 0},
+    {"", "positionCoefficientLookup", "4", 0},
+    {"", "velocityCoefficientLookup", "0.5", 0},
+    {"", "useNegativeCoefficients", "false", 0},
+    {"", "enable", "false", 0.05},
+    {"measuredTorqueDeadZoneMode: subtract", "measuredTorqueDeadZone", "6", 0},
+    {"", "measuredTorqueDeadZone", "20", 0},
+    {"measuredTorqueDeadZone: 6", "measuredTorqueDeadZoneMode", "subtract", 0},
+    {"measuredTorqueDeadZone: 20", "measuredTorqueDeadZone", "0", 0},
+    {"", "actuatorFeedForwardGain", "4", 0},
+    {"", "massCorrection", "0.9", 0},
+    {"stiffnessLookup: 400", "springTorqueLimit", "1", 0},
+    {"stiffnessLookup: 400, springTorqueLimit: 1", "springTorqueLimit", ".inf", 0},
+    {"damperTorqueLimit: 20", "damperTorqueLimit", ".inf", 0},
+    {"", "velocityIntegrator/outputMax", "0.01", 0},
+    {"", "velocityIntegrator/outputMax", "0.01", 0.1},
+    {"", "velocityIntegrator/outputMin", "-0.01", -0.12},
+    {"velocityIntegrator: {outputMin: -1, outputMax: 0.01}", "velocityIntegrator/outputMax", ".inf",
+     0.1},
+    {"", "velocityIntegrator/inputMin", "-0.01", 0},
+    {"", "torqueLimiter", "{enable: true, min: -1, max: 1}", 0},
+    {TRAVEL, "positionLimitLookup", "{x: [0, 0.1], y: [20, 0]}", 0},
+    {TRAVEL ", " SPEED_LIMIT, "velocityLimiterLookup", "0.05", 0},
+    {TAPERED, "velocityLimiterLookup", "1", 0},
+    {"positionIntegrator: {outputMax: 0.01}", "positionIntegrator/outputMax", "1", 0.1},
+    {"", "dampingLookupLowPass/omega", "1", 0},
+    {"", "massLowPass/enable", "false", 0},
+    {"", "anc/enable", "true", 0},
+};
+
+START_TEST(no_kind_of_change_steps_the_position_or_the_velocity)
+{
+    struct buffer text = {0};
+    buffer_printf(&text, "massLookup: 0.01, %s", changes[_i].keys);
+    rig_start_running("", text.data);
+    rig_write(SPRING, 1);
+    rig_write(JOG, changes[_i].jog);
+    rig_write("x/admittance/actuatorFeedForwardTorque", 2);
+    rig_push(8, 300);
+
+    buffer_clear(&text);
+    buffer_printf(&text, "x/admittance/%s", changes[_i].key);
+    set(text.data, changes[_i].value);
+    buffer_free(&text);
+    struct motion_extremes seen = rig_run(600).setpoint;
+    ck_assert_msg(seen.velocity_step < 0.005 && seen.position_step < 0.3e-3,
+                  "%s: %s steps by %g m/s and %g m", changes[_i].key, changes[_i].value,
+                  seen.velocity_step, seen.position_step);
+}
+END_TEST
+
+START_TEST(a_second_retune_goes_on_from_where_the_first_has_got_to)
+{
+    rig_start_running("", "");
+    rig_push(5, 500);
+    set("x/admittance/dampingLookup", "280");
+    rig_run(251);
+    set("x/admittance/dampingLookup", "1000");
+    set("x/admittance/dampingLookup", "80");
+    rig_tick();
+    assert_near(rig.model->damping, 180, 1e-9);
+    rig_run(500);
+    assert_exactly(rig.model->damping, 80);
+}
+END_TEST
+
+START_TEST(a_lowered_velocity_limit_is_a_ramp)
+{
+    rig_start_running("", SPEED_LIMIT);
+    rig_push(80, 500);
+    set("x/admittance/velocityIntegrator/outputMax", "0.05");
+    assert_near(rig_run(501).setpoint.velocity_step, 0.2 / 500, 1e-12);
+    assert_exactly(rig.setpoint->velocity, 0.05);
+}
+END_TEST
+
+START_TEST(a_ramping_velocity_limit_leaves_room_to_brake)
+{
+    rig_start_running("", TRAVEL
+                      ", velocityIntegrator: {outputMin: -1, outputMax: 0.25, inputMin: -1}");
+    rig_push(80, 250);
+    set("x/admittance/velocityIntegrator/outputMax", "0.05");
+    ck_assert_double_le(rig_run(1000).setpoint.velocity_step, 1e-3 + 1e-12);
+    assert_near(rig.setpoint->position, 0.1, 1e-12);
+}
+END_TEST
+
+START_TEST(a_narrowed_travel_stops_the_axis_where_it_is)
+{
+    rig_start_running("", "");
+    rig_push(8, 1000);
+    set("x/admittance/positionIntegrator/outputMax", "0.01");
+    assert_exactly(rig_run(100).setpoint.position_step, 0);
+    ck_assert(rig.setpoint->position > 0.09);
+}
+END_TEST
+
+START_TEST(a_lowered_acceleration_limit_lengthens_a_stop_under_way)
+{
+    rig_start_running("", "");
+    rig_push(8, 1000);
+    rig_write("x/run", 0);
+    rig_run(50);
+    set("x/admittance/velocityIntegrator/inputMin", "-0.1");
+    ck_assert_double_le(rig_run(600).setpoint.velocity_step, 1e-4 + 1e-12);
+    assert_exactly(rig.axis->state, STATE_IDLE);
+}
+END_TEST
+
+START_TEST(a_lowered_rate_limit_is_a_ramp)
+{
+    rig_start_axes(OFFLINE, "{name: x, " ACTUATOR "}");
+    rig_write(DEMAND, 1);
+    rig_run(100);
+    assert_warns(RATE_LIMIT);
+    set("x/actuator/rateLimit", "0.2");
+    ck_assert_double_lt(rig_run(510).actuator.velocity_step, 0.002);
+    assert_near(rig.actuator->velocity, 0.2, 1e-9);
+}
+END_TEST
+
+START_TEST(actuator_limits_that_exclude_the_position_are_refused)
+{
+    rig_start_axes(OFFLINE, "{name: x, " ACTUATOR "}");
+    rig_write(DEMAND, 0.5);
+    rig_run(1000);
+    set("x/actuator/maxDeflection", "0.6");
+    ck_assert(!rig_set("x/actuator/maxDeflection", "0.4"));
+    ck_assert(rig_run(100).actuator.position_step < 1e-12);
+}
+END_TEST
+
+static struct axis wander(bool reloads)
+{
+    rig_start_running(FOLLOWER ", sensor: {lowPassOmega: 90, notchFrequency: 30}",
+                      "anc: {enable: true}, dampingLookup: {x: [0, 0.1], y: [40, 90]}");
+    for (int tick = 0; tick < 3000; tick++) {
+        if (tick == 1000)
+            set("x/admittance/massLookup", "8");
+        if (reloads && tick % 300 == 0)
+            set("x/stopTime", "0.1");
+        rig_push(3 + sin(tick / 8.0), 1);
+    }
+    return rig.engine->axes[0];
+}
+
+START_TEST(an_unchanged_reload_changes_no_bit)
+{
+    struct axis left_alone = wander(false), reloaded = wander(true);
+    ck_assert(left_alone.signals.out.admittance.noise_correction != 0);
+    ck_assert_mem_eq(&left_alone, &reloaded, sizeof reloaded);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_coefficient_glides_in_a_straight_line_over_retune_time, 0,
+                        COUNT_OF(glides));
+    tcase_add_loop_test(tests, no_kind_of_change_steps_the_position_or_the_velocity, 0,
+                        COUNT_OF(changes));
+    tcase_add_test(tests, a_second_retune_goes_on_from_where_the_first_has_got_to);
+    tcase_add_test(tests, a_lowered_velocity_limit_is_a_ramp);
+    tcase_add_test(tests, a_ramping_velocity_limit_leaves_room_to_brake);
+    tcase_add_test(tests, a_narrowed_travel_stops_the_axis_where_it_is);
+    tcase_add_test(tests, a_lowered_acceleration_limit_lengthens_a_stop_under_way);
+    tcase_add_test(tests, a_lowered_rate_limit_is_a_ramp);
+    tcase_add_test(tests, actuator_limits_that_exclude_the_position_are_refused);
+    tcase_add_test(tests, an_unchanged_reload_changes_no_bit);
+}
