@@ -20,6 +20,8 @@
     X(reset)                                                                                       \
     X(clear)                                                                                       \
     X(tare)                                                                                        \
+    X(record)                                                                                      \
+    X(replay)                                                                                      \
     X(plot)                                                                                        \
     X(export)                                                                                      \
     X(import)

@@ -12,6 +12,7 @@
 #include "admitd/service_notify.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "record/recorder.h"
 #include "rt/realtime.h"
 #include "rt/ticker.h"
 #include "schema/units.h"
@@ -28,6 +29,7 @@ struct daemon {
     struct exchange *exchange;
     struct engine *engine;
     struct retained *retained;
+    struct recorder *recorder;
     struct ticker *ticker;
     struct shm_server *shm_server;
     struct control_thread *control;
@@ -104,6 +106,9 @@ static bool start_tick(struct daemon *daemon, struct error *error)
     daemon->engine = engine_create(&config->engine, false);
     if (!(daemon->exchange = exchange_create(config, error)) ||
         !(daemon->retained = retained_open(daemon->options->runtime_dir, daemon->engine, error)) ||
+        !(daemon->recorder =
+              recorder_start(&daemon->exchange->trace, config, daemon->options->runtime_dir,
+                             daemon->options->state_dir, error)) ||
         !(daemon->ticker =
               ticker_create(daemon->exchange, daemon->engine, daemon->retained, error)) ||
         !enter_realtime(daemon, error))
@@ -138,6 +143,7 @@ static bool start(struct daemon *daemon, struct error *error)
     if (!log_start(error) || !start_tick(daemon, error) || !start_transports(daemon, error))
         return false;
 
+    daemon->tuning.recorder = daemon->recorder;
     tuning_begin(&daemon->tuning, daemon->exchange);
     daemon->control = control_thread_start(&daemon->tuning, options->runtime_dir, error);
     return daemon->control;
@@ -217,9 +223,11 @@ static void stop(struct daemon *daemon, bool has_served)
     shm_server_stop(daemon->shm_server);
     /* A start that failed leaves what the daemon before it retained. */
     retained_close(daemon->retained, has_served);
+    recorder_stop(daemon->recorder);
     if (!control_ended)
         return;
 
+    recorder_destroy(daemon->recorder);
     exchange_destroy(daemon->exchange);
     engine_destroy(daemon->engine);
     tuning_close(&daemon->tuning);

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "config/document.h"
 #include "config/paths.h"
+#include "record/recorder.h"
 
 static struct config_source source_of(const struct tuning *tuning, const struct buffer *text,
                                       const struct setting *settings, int count)
@@ -151,6 +152,7 @@ static bool swap_in(struct tuning *tuning, struct config *next,
     if (!config_allows_retune(tuning->running, next, error) ||
         (to_store && !stage_store(tuning, to_store, error)))
         return false;
+    recorder_expect(tuning->recorder, next);
     if (!exchange_retune(tuning->exchange, next, error)) {
         file_discard(tuning->store_path);
         return false;
@@ -159,6 +161,7 @@ static bool swap_in(struct tuning *tuning, struct config *next,
         return true;
 
     struct error second;
+    recorder_expect(tuning->recorder, tuning->running);
     if (exchange_retune(tuning->exchange, tuning->running, &second))
         return false;
     log_message(LEVEL_ERROR, "%s; the change is running, but will not survive a restart",

@@ -15,6 +15,7 @@ struct tuning {
     struct config *first; /* other threads read it, so it stays to the end */
     struct config *running;
     struct exchange *exchange;
+    struct recorder *recorder;
 };
 
 /* What a change did, for whoever asked. The log gets the same. */

@@ -26,6 +26,7 @@ struct exchange *exchange_create(const struct config *config, struct error *erro
     for (int i = 0; i < config->devices.count; i++)
         triple_buffer_init(&exchange->devices[i], sizeof(struct device_inputs));
     ring_init(&exchange->news, NEWS_CAPACITY);
+    trace_init(&exchange->trace, &config->engine);
     note_timeouts(exchange, config);
 
     exchange->paced_fd = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
@@ -45,6 +46,7 @@ void exchange_destroy(struct exchange *exchange)
     if (exchange->paced_fd >= 0)
         close(exchange->paced_fd);
     ring_free(&exchange->news);
+    trace_free(&exchange->trace);
     triple_buffer_free(&exchange->modbus);
     for (int i = 0; i < MAX_DEVICES; i++)
         triple_buffer_free(&exchange->devices[i]);

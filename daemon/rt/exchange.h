@@ -5,6 +5,7 @@
 #include "rt/board.h"
 #include "rt/histogram.h"
 #include "rt/ring.h"
+#include "rt/trace.h"
 #include "rt/triple_buffer.h"
 
 /* What all Modbus clients together have written. Only the configured axes' ports are passed on. */
@@ -69,6 +70,7 @@ struct exchange {
     struct board board;
     int paced_fd; /* an eventfd, written when a tick has used a new Modbus pace */
     struct ring news;
+    struct trace trace;
     _Atomic uint32_t warnings_seen[MAX_AXES]; /* the reader clears them */
     struct histogram lateness, compute_time;
     _Atomic bool at_rest; /* after a shutdown request */

@@ -133,8 +133,11 @@ static void run_tick(struct ticker *ticker, const struct wake *wake)
     frame->lateness = to_seconds(wake->lateness);
     if (request && !request->config)
         frame->axes[request->axis].events |= request->command;
+    const struct tick_facts *facts = &ticker->facts;
+    trace_before_step(&exchange->trace, ticker->engine, facts->tick + 1, facts->generation);
     engine_step(ticker->engine, frame);
     publish(ticker, wake);
+    trace_after_step(&exchange->trace, ticker->engine, frame, facts->tick, facts->missed);
 
     for (int i = 0; i < ticker->config->engine.axis_count; i++)
         report_axis(ticker, i);

@@ -1,0 +1,285 @@
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "admitctl/progress.h"
+#include "admitctl/record_rows.h"
+#include "base/clock.h"
+#include "base/number.h"
+#include "config/explain.h"
+#include "config/listing.h"
+#include "config/paths.h"
+#include "record/recording.h"
+
+struct replay {
+    const struct invocation *call;
+    struct recording *recording;
+    off_t size; /* 0 for a pipe */
+    bool runs_engine;
+    struct config *tuning; /* from --config */
+
+    struct engine *engine, *restored; /* the second is the segment's own, until its first tick */
+    struct record_rows rows;
+    struct progress progress;
+    time_t began;
+    double faults[MAX_AXES];
+    uint64_t differing_ticks;
+    struct error first_difference;
+};
+
+PRINTF_LIKE(2, 3) static void tell(struct replay *replay, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    progress_end(&replay->progress);
+    fprintf(stderr, "%g s: ", replay->rows.time);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+}
+
+/* Only the period and the axes matter here: the transports' addresses, say, may differ. */
+static bool tuning_fits(const struct config *recorded, const struct config *tuning,
+                        struct error *error)
+{
+    struct config merged = *recorded;
+    merged.period = tuning->period;
+    merged.axes = tuning->axes;
+    merged.engine = tuning->engine;
+    if (!config_allows_retune(recorded, &merged, error)) {
+        error_prefix(error, "--config may differ from the recording only as a reload could, but ");
+        return false;
+    }
+    for (int i = 0; i < tuning->engine.axis_count; i++) {
+        const struct axis_config *axis = &tuning->engine.axes[i];
+        FOR_EACH_BIT (source, axis->plan.sources & ~recorded->engine.axes[i].plan.sources)
+            return FAIL(error, "--config: axis %s waits for %s, which the recording does not hold",
+                        axis->name, source_name(tuning, (int)source));
+    }
+    return true;
+}
+
+static bool take_segment(struct replay *replay, struct error *error)
+{
+    const struct recording *recording = replay->recording;
+    if (!replay->rows.values) {
+        if ((replay->tuning && !tuning_fits(recording->config, replay->tuning, error)) ||
+            !record_rows_choose(&replay->rows, recording->config, replay->call, error))
+            return false;
+        replay->began = recording->unix_time_ns / NS_PER_S;
+    }
+    if (!replay->runs_engine)
+        return true;
+    engine_destroy(replay->restored);
+    replay->restored = recording_restore(recording, error);
+    return replay->restored;
+}
+
+/* Another tuning runs on from segment to segment, unless ticks are missing between them. */
+static bool enter_segment(struct replay *replay, bool after_gap, struct error *error)
+{
+    bool runs_on = replay->tuning && replay->engine && !after_gap;
+    engine_destroy(runs_on ? replay->restored : replay->engine);
+    if (!runs_on)
+        replay->engine = replay->restored;
+    replay->restored = NULL;
+    if (runs_on || !replay->tuning)
+        return true;
+
+    int obstacle = engine_retune_obstacle(replay->engine, &replay->tuning->engine);
+    if (obstacle >= 0)
+        return FAIL(
+            error,
+            "--config: %s/actuator: minDeflection and maxDeflection exclude the recorded position",
+            replay->tuning->engine.axes[obstacle].name);
+    snapshot_adopt_tuning(replay->engine, &replay->tuning->engine);
+    return true;
+}
+
+static void compare_with_recorded(struct replay *replay)
+{
+    const struct recording *recording = replay->recording;
+    for (int axis = 0; axis < recording->config->engine.axis_count; axis++) {
+        const union axis_signals *ours = &replay->engine->axes[axis].signals,
+                                 *theirs = &recording->signals[axis];
+        for (int slot = 0; slot < SIGNAL_COUNT; slot++) {
+            if (((const state_word *)ours)[slot] == ((const state_word *)theirs)[slot] ||
+                !recording->has_signal[slot])
+                continue;
+            if (replay->differing_ticks++ == 0)
+                error_set(&replay->first_difference, "at %g s %s is %s, but %s was recorded",
+                          replay->rows.time,
+                          signal_path(recording->config, (struct signal_ref){axis, slot}).text,
+                          number_format(ours->slot[slot]).text,
+                          number_format(theirs->slot[slot]).text);
+            return;
+        }
+    }
+}
+
+static void tell_faults(struct replay *replay)
+{
+    const struct config *config = replay->recording->config;
+    for (int axis = 0; axis < config->engine.axis_count; axis++) {
+        const struct axis_outputs *out = replay->engine ? &replay->engine->axes[axis].signals.out
+                                                        : &replay->recording->signals[axis].out;
+        if (out->fault != replay->faults[axis] && out->fault > 0 && out->fault < FAULT_COUNT) {
+            struct buffer words = {0};
+            explain_fault(config, (int)out->fault, out->fault_detail, &words);
+            tell(replay, "%s: %s", config->engine.axes[axis].name, words.data);
+            buffer_free(&words);
+        }
+        replay->faults[axis] = out->fault;
+    }
+}
+
+static bool take_tick(struct replay *replay, struct error *error)
+{
+    const struct recording *recording = replay->recording;
+    struct record_rows *rows = &replay->rows;
+    uint64_t gap = rows->count ? recording->clock.tick - rows->last.tick - 1 : 0;
+    if (gap)
+        tell(replay, "the next %ju ticks were not recorded; it goes on from the daemon's own state",
+             (uintmax_t)gap);
+    if (replay->restored && !enter_segment(replay, gap, error))
+        return false;
+    if (!rows->csv)
+        rows->csv = trace_writer_open(stdout, recording->config, &rows->list);
+
+    struct engine *engine = replay->engine;
+    if (engine)
+        engine_step(engine, &recording->frame);
+    if (!record_rows_add(rows, &recording->clock,
+                         engine ? &engine->axes->signals : recording->signals,
+                         engine ? sizeof *engine->axes : sizeof *recording->signals, error))
+        return false;
+    if (engine && !replay->tuning)
+        compare_with_recorded(replay);
+    tell_faults(replay);
+    if (rows->count % 256 == 0)
+        progress_show(&replay->progress, "replayed", rows->time,
+                      replay->size ? (double)recording->offset / (double)replay->size : -1);
+    return true;
+}
+
+static bool report(struct replay *replay, enum recording_item ending, struct error *error)
+{
+    const struct recording *recording = replay->recording;
+    if (replay->rows.count == 0)
+        return FAIL(error, "%s: %s", recording->name,
+                    ending == ITEM_CUT ? "cut short before its first tick" : "it holds no ticks");
+    if (ending == ITEM_CUT)
+        tell(replay, "the file is cut short; this is its last whole tick");
+
+    char date[64] = "";
+    struct tm parts;
+    if (localtime_r(&replay->began, &parts))
+        strftime(date, sizeof date, "%F %T %Z", &parts);
+    struct buffer text = {0};
+    record_rows_describe(&replay->rows, &text);
+    fprintf(stderr, "recorded %s: %s\n", date, text.data);
+    buffer_free(&text);
+    if (replay->differing_ticks)
+        return FAIL(error,
+                    "the replay differs from the recording in %ju ticks: %s. admitd %s recorded it "
+                    "and this is %s; "
+                    "--recorded prints the daemon's own values",
+                    (uintmax_t)replay->differing_ticks, replay->first_difference.text,
+                    recording->release, ADMITD_VERSION);
+    if (replay->runs_engine && !replay->tuning)
+        fputs("the replay matches the recorded signals bit for bit\n", stderr);
+    return true;
+}
+
+static bool play(struct replay *replay, struct error *error)
+{
+    struct recording *recording = replay->recording;
+    for (;;) {
+        enum recording_item item = recording_next(recording, error);
+        if (item == ITEM_END || item == ITEM_CUT) {
+            progress_end(&replay->progress);
+            return report(replay, item, error);
+        }
+        if (item == ITEM_ERROR || (item == ITEM_SEGMENT && !take_segment(replay, error)) ||
+            (item == ITEM_TICK && !take_tick(replay, error)))
+            return false;
+        if (item == ITEM_RETUNE && replay->restored)
+            engine_retune(replay->restored, &recording->config->engine);
+        else if (item == ITEM_RETUNE && replay->engine && !replay->tuning)
+            engine_retune(replay->engine, &recording->config->engine);
+    }
+}
+
+static bool print_config(struct recording *recording, struct error *error)
+{
+    while (!recording->config) {
+        enum recording_item item = recording_next(recording, error);
+        if (item != ITEM_OTHER)
+            return item == ITEM_END &&
+                   FAIL(error, "%s: it holds no configuration", recording->name);
+    }
+    fputs(recording->config_text.data, stdout);
+    return true;
+}
+
+static bool open_inputs(struct replay *replay, struct error *error)
+{
+    const char *path = replay->call->operands[0], *tuning = option_value(replay->call, "config");
+    if (tuning) {
+        replay->tuning = config_load_file(tuning, FOR_SIMULATION, error);
+        if (!replay->tuning)
+            return false;
+        fputs(buffer_text(&replay->tuning->warnings), stderr);
+    }
+    FILE *in = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    if (!in)
+        return FAIL(error, "%s: cannot read it: %m", path);
+    struct stat status;
+    replay->size = fstat(fileno(in), &status) == 0 ? status.st_size : 0;
+    replay->recording = recording_open(in, path, error);
+    return replay->recording;
+}
+
+static enum exit_status run(const struct invocation *call)
+{
+    bool recorded = option_value(call, "recorded"),
+         shows_config = option_value(call, "show-config");
+    if (recorded + shows_config + (option_value(call, "config") != NULL) > 1)
+        return usage_error(call, "give only one of --config, --recorded and --show-config");
+
+    struct error error;
+    struct replay replay = {
+        .call = call, .runs_engine = !recorded, .progress = progress_begin(true)};
+    bool ok = open_inputs(&replay, &error) &&
+              (shows_config ? print_config(replay.recording, &error) : play(&replay, &error));
+    progress_end(&replay.progress);
+    record_rows_free(&replay.rows);
+    engine_destroy(replay.engine);
+    engine_destroy(replay.restored);
+    recording_close(replay.recording);
+    config_free(replay.tuning);
+    return ok ? EXIT_DONE : refuse(&error);
+}
+
+const struct command replay_command = {
+    .name = "replay",
+    .operands = "RECORD",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Run a flight record or a full recording again, and print CSV",
+    .details =
+        "The engine runs from the stored state and inputs, and every signal is checked\n"
+        "against the daemon's own, bit for bit. With --config it shows what another tuning\n"
+        "would have done; the recorded forces do not react to the new motion. - reads stdin.",
+    .options =
+        (const struct command_option[]){
+            SIGNALS_OPTION("all"),
+            {"config", 'c', "FILE",
+             "Use this tuning from the first tick, and ignore recorded retunes"},
+            {"recorded", 0, NULL, "Print the recorded values, without running the engine"},
+            {"show-config", 0, NULL, "Print the configuration at the first tick instead"},
+            TICK_OPTION,
+            {0},
+        },
+    .run = run,
+};

@@ -1,0 +1,342 @@
+#include "record/recording.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "config/listing.h"
+
+#define WORD sizeof(uint64_t)
+
+/* The words of a chunk that are still to be read. */
+struct cursor {
+    const uint64_t *next, *end;
+};
+
+static const uint64_t *take(struct cursor *cursor, uint64_t count)
+{
+    if (count > (uint64_t)(cursor->end - cursor->next))
+        return NULL;
+    cursor->next += count;
+    return cursor->next - count;
+}
+
+static struct cursor cursor_of(const struct recording *recording)
+{
+    return (struct cursor){recording->words, recording->words + recording->word_count};
+}
+
+static bool damaged(const struct recording *recording, const char *how, struct error *error)
+{
+    return FAIL(error, "%s: damaged at byte %ju: %s", recording->name, (uintmax_t)recording->offset,
+                how);
+}
+
+static bool read_words(struct recording *recording, uint64_t *words, size_t count)
+{
+    if (fread(words, WORD, count, recording->in) != count)
+        return false;
+    buffer_append(&recording->bytes, words, count * WORD);
+    for (size_t i = 0; i < count; i++)
+        words[i] = le64toh(words[i]);
+    return true;
+}
+
+static enum recording_item ended_early(const struct recording *recording, struct error *error)
+{
+    if (ferror(recording->in)) {
+        error_set(error, "%s: cannot read it: %m", recording->name);
+        return ITEM_ERROR;
+    }
+    error_set(error, "%s: cut short before its first tick", recording->name);
+    return ITEM_CUT;
+}
+
+/* ITEM_OTHER for a whole, sound chunk. */
+static enum recording_item read_chunk(struct recording *recording, int *kind, struct error *error)
+{
+    uint64_t head;
+    recording->offset += recording->bytes.size;
+    buffer_clear(&recording->bytes);
+    if (!read_words(recording, &head, 1))
+        return ended_early(recording, error);
+    size_t count = recording->word_count = chunk_words_of(head);
+    *kind = chunk_kind_of(head);
+    if (head == chunk_head(*kind, count)) {
+        if (count >= recording->word_capacity) {
+            recording->word_capacity = count + 1;
+            recording->words = reallocate(recording->words, count + 1, WORD);
+        }
+        if (!read_words(recording, recording->words, count + 1))
+            return ended_early(recording, error);
+        if (recording->words[count] == chunk_check(head, recording->words, count))
+            return ITEM_OTHER;
+    }
+    damaged(recording, "a checksum is wrong", error);
+    return ITEM_ERROR;
+}
+
+/* NULL if the chunk does not hold any. */
+static const char *text_of(const struct recording *recording)
+{
+    const char *text = recording->bytes.data + WORD;
+    return memchr(text, 0, recording->word_count * WORD) ? text : NULL;
+}
+
+static bool add_name(struct recording *recording, enum layout_group group, const char *name)
+{
+    struct layout_map *map = &recording->maps[group];
+    if (map->count == LAYOUT_MAX_NAMES)
+        return false;
+    int ours = 0;
+    while (layout_name(group, ours) && strcmp(layout_name(group, ours), name) != 0)
+        ours++;
+    bool known = layout_name(group, ours);
+    map->ours[map->count++] = known ? ours : -1;
+    if (known && group == LAYOUT_SIGNAL)
+        recording->has_signal[ours] = true;
+    return true;
+}
+
+static bool read_layout(struct recording *recording, const char *text)
+{
+    char *lines = duplicate(text), *rest = NULL;
+    bool ok = true;
+    for (char *value = strtok_r(lines, "\n", &rest); value && ok;
+         value = strtok_r(NULL, "\n", &rest)) {
+        const char *key = strsep(&value, " ");
+        if (!value)
+            continue;
+        if (strcmp(key, "release") == 0)
+            snprintf(recording->release, sizeof recording->release, "%s", value);
+        if (strcmp(key, "axes") == 0)
+            recording->axis_count = (int)strtol(value, NULL, 10);
+        for (int group = 0; group < LAYOUT_GROUP_COUNT; group++)
+            if (strcmp(key, layout_group_names[group]) == 0)
+                ok = add_name(recording, group, value);
+    }
+    free(lines);
+    return ok;
+}
+
+static bool read_preamble(struct recording *recording, struct error *error)
+{
+    uint64_t start[2];
+    if (!read_words(recording, start, 2) ||
+        memcmp(recording->bytes.data, RECORDING_MAGIC, WORD) != 0)
+        return ferror(recording->in)
+                   ? FAIL(error, "%s: cannot read it: %m", recording->name)
+                   : FAIL(error, "%s: not a flight record or a recording from 'record --full'",
+                          recording->name);
+    if (start[1] != RECORDING_VERSION)
+        return FAIL(
+            error,
+            "%s: its format is version %ju, and this admitctl reads version %d; use a newer one",
+            recording->name, (uintmax_t)start[1], RECORDING_VERSION);
+
+    int kind;
+    if (read_chunk(recording, &kind, error) != ITEM_OTHER)
+        return false;
+    if (kind != CHUNK_LAYOUT || !text_of(recording) || !read_layout(recording, text_of(recording)))
+        return damaged(recording, "the layout cannot be read", error);
+
+    struct buffer whole = {0};
+    buffer_append(&whole, (uint64_t[]){htole64(start[0]), htole64(start[1])}, sizeof start);
+    buffer_append(&whole, recording->bytes.data, recording->bytes.size);
+    buffer_free(&recording->bytes);
+    recording->bytes = whole;
+    recording->offset = 0;
+    return true;
+}
+
+struct recording *recording_open(FILE *in, const char *name, struct error *error)
+{
+    struct recording *recording = allocate(1, sizeof *recording);
+    recording->in = in;
+    recording->name = name;
+    if (read_preamble(recording, error))
+        return recording;
+    recording_close(recording);
+    return NULL;
+}
+
+void recording_close(struct recording *recording)
+{
+    if (!recording)
+        return;
+    fclose(recording->in);
+    config_free(recording->config);
+    config_free(recording->retired);
+    buffer_free(&recording->bytes);
+    buffer_free(&recording->config_text);
+    free(recording->words);
+    free(recording);
+}
+
+/* Most segments repeat the configuration, which then stays the same object. */
+static bool read_config(struct recording *recording, struct error *error)
+{
+    const char *text = text_of(recording);
+    if (!text)
+        return damaged(recording, "a configuration is not text", error);
+    if (recording->config && strcmp(text, recording->config_text.data) == 0)
+        return true;
+    struct config *config = config_load(&(struct config_source){.name = "its configuration",
+                                                                .text = text,
+                                                                .size = strlen(text),
+                                                                .strictness = FOR_SIMULATION},
+                                        error);
+    if (!config) {
+        error_prefix(error, "%s, made by admitd %s: ", recording->name, recording->release);
+        return false;
+    }
+    if (config->engine.axis_count != recording->axis_count ||
+        (recording->config && !config_allows_retune(recording->config, config, error))) {
+        config_free(config);
+        return damaged(recording, "a configuration does not fit the rest", error);
+    }
+    config_free(recording->retired);
+    recording->retired = recording->config;
+    recording->config = config;
+    buffer_clear(&recording->config_text);
+    buffer_printf(&recording->config_text, "%s", text);
+    return true;
+}
+
+static void clear_run(const struct layout_map *map, state_word *to)
+{
+    for (int i = 0; i < map->count; i++)
+        if (map->ours[i] >= 0)
+            to[map->ours[i]] = 0;
+}
+
+/* A segment's first tick is stored as its changes from all zeros. */
+static bool begin_segment(struct recording *recording, struct error *error)
+{
+    if (!recording->config || recording->word_count == 0)
+        return damaged(recording, "a segment lacks its start", error);
+    recording->unix_time_ns = (int64_t)recording->words[0];
+    recording->clock = (struct trace_clock){0};
+    frame_init(&recording->frame, &recording->config->engine);
+    for (int axis = 0; axis < recording->axis_count; axis++) {
+        recording->stored_given[axis] = 0;
+        for (int slot = 0; slot < SIGNAL_COUNT; slot++)
+            recording->signals[axis].slot[slot] = recording->has_signal[slot] ? 0 : NAN;
+        clear_run(&recording->maps[LAYOUT_INPUT], (state_word *)&recording->frame.axes[axis]);
+    }
+    recording->in_segment = true;
+    return true;
+}
+
+static bool decode_run(struct cursor *cursor, const struct layout_map *map, state_word *to)
+{
+    for (int first = 0; first < map->count; first += 64) {
+        const uint64_t *mask = take(cursor, 1);
+        const uint64_t *values = mask ? take(cursor, __builtin_popcountll(*mask)) : NULL;
+        if (!values || *mask & ~low_bits(map->count - first))
+            return false;
+        FOR_EACH_BIT (bit, *mask) {
+            int ours = map->ours[first + bit];
+            if (ours >= 0)
+                to[ours] = *values;
+            values++;
+        }
+    }
+    return true;
+}
+
+/* The bits of `given` count the stored inputs, which may lie elsewhere in this release. */
+static bool decode_inputs(struct recording *recording, struct cursor *cursor, int axis)
+{
+    const struct layout_map *map = &recording->maps[LAYOUT_INPUT];
+    struct axis_frame *frame = &recording->frame.axes[axis];
+    frame->given = recording->stored_given[axis];
+    if (!decode_run(cursor, map, (state_word *)frame))
+        return false;
+    recording->stored_given[axis] = frame->given;
+    frame->given = 0;
+    FOR_EACH_BIT (stored, recording->stored_given[axis] & low_bits(map->count))
+        if (map->ours[stored] >= 0 && map->ours[stored] < INPUT_COUNT)
+            frame->given |= BIT(map->ours[stored]);
+    return true;
+}
+
+static bool read_tick(struct recording *recording, struct error *error)
+{
+    struct cursor cursor = cursor_of(recording);
+    struct trace_clock *clock = &recording->clock;
+    bool ok = recording->in_segment &&
+              decode_run(&cursor, &recording->maps[LAYOUT_CLOCK], (state_word *)clock);
+    for (int axis = 0; ok && axis < recording->axis_count; axis++)
+        ok = decode_inputs(recording, &cursor, axis) &&
+             decode_run(&cursor, &recording->maps[LAYOUT_SIGNAL],
+                        (state_word *)&recording->signals[axis]);
+    recording->frame.elapsed = clock->elapsed;
+    recording->frame.lateness = clock->lateness;
+    recording->frame.shutdown = clock->shutdown;
+    return (ok && cursor.next == cursor.end) ||
+           damaged(recording, "a tick does not fit the layout", error);
+}
+
+enum recording_item recording_next(struct recording *recording, struct error *error)
+{
+    int kind;
+    enum recording_item item = read_chunk(recording, &kind, error);
+    if (item != ITEM_OTHER)
+        return item;
+    switch (kind) {
+    case CHUNK_CONFIG:
+        recording->in_segment = false;
+        return read_config(recording, error) ? ITEM_OTHER : ITEM_ERROR;
+    case CHUNK_STATE:
+        return begin_segment(recording, error) ? ITEM_SEGMENT : ITEM_ERROR;
+    case CHUNK_RETUNE:
+        return (recording->in_segment ||
+                damaged(recording, "a retune lies outside a segment", error)) &&
+                       read_config(recording, error)
+                   ? ITEM_RETUNE
+                   : ITEM_ERROR;
+    case CHUNK_TICK:
+        return read_tick(recording, error) ? ITEM_TICK : ITEM_ERROR;
+    case CHUNK_END:
+        if (!text_of(recording) || !*text_of(recording))
+            return ITEM_END;
+        error_set(error, "%s", text_of(recording));
+        return ITEM_ERROR;
+    default:
+        return ITEM_OTHER;
+    }
+}
+
+static bool restore_axis(const struct recording *recording, struct cursor *cursor,
+                         struct engine *engine, int axis)
+{
+    const struct layout_map *signals = &recording->maps[LAYOUT_SIGNAL],
+                            *parts = &recording->maps[LAYOUT_PART];
+    const uint64_t *values = take(cursor, signals->count);
+    for (int i = 0; values && i < signals->count; i++)
+        if (signals->ours[i] >= 0)
+            memcpy(&engine->axes[axis].signals.slot[signals->ours[i]], &values[i], WORD);
+    for (int i = 0; values && i < parts->count; i++) {
+        const uint64_t *count = take(cursor, 1);
+        values = count ? take(cursor, *count) : NULL;
+        if (values && parts->ours[i] >= 0)
+            snapshot_load_part(engine, axis, &state_parts[parts->ours[i]], values, *count);
+    }
+    return values;
+}
+
+struct engine *recording_restore(const struct recording *recording, struct error *error)
+{
+    struct engine *engine = engine_create(&recording->config->engine, false);
+    struct cursor cursor = cursor_of(recording);
+    bool ok = take(&cursor, 1);
+    for (int axis = 0; ok && axis < recording->axis_count; axis++)
+        ok = restore_axis(recording, &cursor, engine, axis);
+    if (ok && cursor.next == cursor.end && snapshot_is_sound(engine))
+        return engine;
+    engine_destroy(engine);
+    damaged(recording, "a snapshot is not a state of these axes", error);
+    return NULL;
+}

@@ -1,0 +1,164 @@
+#include "rt/trace.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "base/memory.h"
+
+/* The ring holds about a second of ticks in which a third of the words change. */
+#define RING_SECONDS 1.0
+#define USUAL_SHARE (1.0 / 3)
+#define LARGEST_RING (16 << 20)
+/* Below this a velocity is the tail of a decay, not a motion. */
+#define LEAST_SPEED 1e-6
+
+#define MASKS_FOR(words) (((words) + 63) / 64)
+
+void trace_init(struct trace *trace, const struct engine_config *config)
+{
+    size_t inputs = WORDS_IN(struct axis_frame), clock = WORDS_IN(struct trace_clock);
+    trace->tick_words = clock + config->axis_count * (inputs + SIGNAL_COUNT);
+    size_t most = trace->tick_words + MASKS_FOR(clock) +
+                  config->axis_count * (MASKS_FOR(inputs) + MASKS_FOR(SIGNAL_COUNT));
+    trace->previous = allocate(trace->tick_words, sizeof(uint64_t));
+    trace->changes = allocate(most, sizeof(uint64_t));
+    trace->snapshot_limit = snapshot_size_limit(config);
+    trace->largest_message = trace->snapshot_limit + most * sizeof(uint64_t);
+    trace->generation = 1;
+
+    double ticks = RING_SECONDS / config->period * USUAL_SHARE * (double)(most * sizeof(uint64_t));
+    ring_init(&trace->ring,
+              (size_t)lesser(ticks + 3.0 * (double)trace->largest_message, LARGEST_RING));
+}
+
+void trace_free(struct trace *trace)
+{
+    ring_free(&trace->ring);
+    free(trace->previous);
+    free(trace->changes);
+}
+
+static void count_bytes(void *total, const void *bytes, size_t size)
+{
+    (void)bytes;
+    *(size_t *)total += size;
+}
+
+static void put_bytes(void *ring, const void *bytes, size_t size)
+{
+    ring_put(ring, bytes, size);
+}
+
+static void send_snapshot(struct trace *trace, const struct engine *engine,
+                          struct trace_message *message)
+{
+    size_t size = 0;
+    snapshot_save(engine, count_bytes, &size);
+    message->words = (uint32_t)(size / sizeof(uint64_t));
+    ring_put(&trace->ring, message, sizeof *message);
+    snapshot_save(engine, put_bytes, &trace->ring);
+    ring_commit(&trace->ring);
+    memset(trace->previous, 0, trace->tick_words * sizeof(uint64_t));
+}
+
+void trace_before_step(struct trace *trace, const struct engine *engine, uint64_t tick,
+                       uint64_t generation)
+{
+    atomic_store_explicit(&trace->generation, generation, memory_order_release);
+    if (!atomic_load_explicit(&trace->enabled, memory_order_relaxed)) {
+        trace->unbroken = false;
+        return;
+    }
+    if (trace->unbroken && !atomic_load_explicit(&trace->wants_snapshot, memory_order_relaxed))
+        return;
+    /* Half the ring, so that a recorder that cannot keep up does not cause a snapshot a tick. */
+    if (!ring_has_room(&trace->ring, trace->ring.capacity / 2))
+        return;
+    atomic_store(&trace->wants_snapshot, false);
+    send_snapshot(
+        trace, engine,
+        &(struct trace_message){.is_snapshot = true, .tick = tick, .generation = generation});
+    trace->unbroken = true;
+}
+
+struct encoder {
+    uint64_t *previous, *out;
+};
+
+/* For every 64 words, a mask of those that changed and then their values. Free of branches. */
+static inline void encode_run(struct encoder *encoder, const state_word *now, size_t count)
+{
+    uint64_t *restrict previous = encoder->previous, *restrict out = encoder->out;
+    for (size_t first = 0; first < count; first += 64) {
+        uint64_t *mask_place = out++, mask = 0;
+        for (size_t i = first; i < count && i < first + 64; i++) {
+            uint64_t word = now[i], changed = word != previous[i];
+            previous[i] = *out = word;
+            out += changed;
+            mask |= changed << (i - first);
+        }
+        *mask_place = mask;
+    }
+    *encoder = (struct encoder){previous + count, out};
+}
+
+/* Fault 7 has its cause on another axis; fault 3, and fault 8 at rest, come with a restart. */
+static bool is_worth_a_record(const struct axis *axis)
+{
+    const struct axis_outputs *out = &axis->signals.out;
+    int64_t fault = axis->supervisor.fault;
+    if (fault == FAULT_SHUTDOWN)
+        return greater(fabs(out->admittance.setpoint.velocity), fabs(out->actuator.velocity)) >
+               LEAST_SPEED;
+    return fault != FAULT_NONE && fault != FAULT_RESTARTED && fault != FAULT_OTHER_AXIS;
+}
+
+/* Returns whether any axis is stopping. */
+static bool watch_faults(struct trace *trace, const struct engine *engine)
+{
+    bool stopping = false;
+    for (int i = 0; i < engine->config->axis_count; i++) {
+        const struct axis *axis = &engine->axes[i];
+        if (axis->supervisor.fault != trace->faults[i] && !trace->alarm.fault &&
+            is_worth_a_record(axis))
+            trace->alarm = (struct trace_alarm){(int)axis->supervisor.fault, i};
+        trace->faults[i] = axis->supervisor.fault;
+        stopping |= axis->supervisor.state == STATE_STOPPING;
+    }
+    return stopping;
+}
+
+void trace_after_step(struct trace *trace, const struct engine *engine,
+                      const struct input_frame *frame, uint64_t tick, uint64_t missed)
+{
+    if (!trace->unbroken && !atomic_load_explicit(&trace->enabled, memory_order_relaxed))
+        return;
+    bool stopping = watch_faults(trace, engine);
+    if (!trace->unbroken)
+        return;
+
+    struct trace_clock clock = {tick, missed, frame->elapsed, frame->lateness, frame->shutdown};
+    struct encoder encoder = {trace->previous, trace->changes};
+    encode_run(&encoder, (const state_word *)&clock, WORDS_IN(clock));
+    for (int i = 0; i < engine->config->axis_count; i++) {
+        encode_run(&encoder, (const state_word *)&frame->axes[i], WORDS_IN(struct axis_frame));
+        encode_run(&encoder, (const state_word *)&engine->axes[i].signals, SIGNAL_COUNT);
+    }
+
+    struct trace_message message = {
+        .stopping = stopping,
+        .words = (uint32_t)(encoder.out - trace->changes),
+        .tick = tick,
+        .generation = atomic_load_explicit(&trace->generation, memory_order_relaxed),
+        .alarm = trace->alarm,
+    };
+    size_t size = message.words * sizeof(uint64_t);
+    trace->unbroken = ring_has_room(&trace->ring, sizeof message + size);
+    if (!trace->unbroken)
+        return;
+    ring_put(&trace->ring, &message, sizeof message);
+    ring_put(&trace->ring, trace->changes, size);
+    ring_commit(&trace->ring);
+    trace->alarm = (struct trace_alarm){0};
+}

@@ -1,0 +1,52 @@
+/* The tick's tap for the recorder: snapshots, and what each tick changed, through a ring. */
+#pragma once
+
+#include "engine/snapshot.h"
+#include "rt/ring.h"
+
+/* The first words of every traced tick. */
+struct trace_clock {
+    uint64_t tick, missed;
+    double elapsed, lateness;
+    uint64_t shutdown;
+};
+
+/* A fault that is worth a flight record; `fault` is 0 if there is none. */
+struct trace_alarm {
+    int fault, axis;
+};
+
+/* Its words follow it in the ring, laid out as docs/recording.md says. */
+struct trace_message {
+    bool is_snapshot; /* of the state before the tick */
+    bool stopping;    /* some axis is */
+    uint32_t words;
+    uint64_t tick, generation;
+    struct trace_alarm alarm;
+};
+
+struct trace {
+    struct ring ring;
+    size_t largest_message;
+
+    /* The recorder's. */
+    _Atomic bool enabled, wants_snapshot;
+    /* The tick's: no later message is of an earlier configuration than this. */
+    _Atomic uint64_t generation;
+
+    /* The tick's own. */
+    bool unbroken; /* every tick since the last snapshot has been sent */
+    size_t tick_words, snapshot_limit;
+    uint64_t *previous, *changes;
+    struct trace_alarm alarm; /* kept until it has been sent */
+    int64_t faults[MAX_AXES];
+};
+
+void trace_init(struct trace *trace, const struct engine_config *config);
+void trace_free(struct trace *trace);
+
+/* Around engine_step. Both are wait-free; ticks that find the ring full are left out. */
+void trace_before_step(struct trace *trace, const struct engine *engine, uint64_t tick,
+                       uint64_t generation);
+void trace_after_step(struct trace *trace, const struct engine *engine,
+                      const struct input_frame *frame, uint64_t tick, uint64_t missed);
