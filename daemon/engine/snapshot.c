@@ -116,8 +116,8 @@ void snapshot_adopt_tuning(struct engine *engine, const struct engine_config *ne
 {
     engine_retune(engine, next);
     for (struct axis *axis = engine->axes; axis < engine->axes + next->axis_count; axis++) {
-        axis->admittance.glide = (struct admittance_glide){0};
-        axis->sensor.glide_ticks_left = axis->sensor.glide_unmeasured = 0;
+        axis->admittance.glide.ticks_left = 0;
+        axis->sensor.glide_ticks_left = 0;
         axis->actuator.glide_ticks_left = 0;
     }
 }
