@@ -16,6 +16,7 @@
 #include "rt/realtime.h"
 #include "rt/ticker.h"
 #include "schema/units.h"
+#include "transport/modbus_server.h"
 #include "transport/shm_server.h"
 
 #define HOUSEKEEPING_SECONDS 0.02
@@ -31,6 +32,7 @@ struct daemon {
     struct retained *retained;
     struct recorder *recorder;
     struct ticker *ticker;
+    struct modbus_server *modbus_server;
     struct shm_server *shm_server;
     struct control_thread *control;
 
@@ -121,6 +123,9 @@ static bool start_transports(struct daemon *daemon, struct error *error)
 {
     const struct config *config = daemon->tuning.first;
     const char *runtime_dir = daemon->options->runtime_dir;
+    if (config->modbus.present &&
+        !(daemon->modbus_server = modbus_server_start(daemon->exchange, error)))
+        return false;
     if (config->shared_memory.enable && !(daemon->shm_server = shm_server_start(
                                               daemon->loop, daemon->exchange, runtime_dir, error)))
         return false;
@@ -219,6 +224,7 @@ static void close_if_open(int fd)
 static void stop(struct daemon *daemon, bool has_served)
 {
     bool control_ended = control_thread_stop(daemon->control);
+    modbus_server_stop(daemon->modbus_server);
     ticker_destroy(daemon->ticker);
     shm_server_stop(daemon->shm_server);
     /* A start that failed leaves what the daemon before it retained. */

@@ -7,7 +7,7 @@
 /* Where the word of a given significance goes; rank 0 is the least significant. */
 static int word_place(int rank, int width, enum word_order order)
 {
-    return order == ORDER_CDAB || order == ORDER_DCBA ? rank : width - 1 - rank;
+    return order_reverses_words(order) ? rank : width - 1 - rank;
 }
 
 static uint16_t order_bytes(uint16_t word, int width, enum word_order order)

@@ -11,6 +11,11 @@
 
 #define MAX_REGISTER_WIDTH 4
 
+static inline bool order_reverses_words(enum word_order order)
+{
+    return order == ORDER_CDAB || order == ORDER_DCBA;
+}
+
 /*
  * Fills register_width(type) registers. Integers round and saturate, and NaN gives 0, so reduce a
  * counter that is meant to wrap first. A finite value never becomes an infinite float.

@@ -1,0 +1,286 @@
+#include "transport/register_bank.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+/* A reload may shorten a time-out while a partial value waits. */
+#define RECHECK_NS (100 * NS_PER_MS)
+
+void bank_init(struct register_bank *bank, struct exchange *exchange)
+{
+    const struct config *config = exchange->config;
+    bank->exchange = exchange;
+    bank->order = config->modbus.word_order;
+    register_map_init(&bank->map, config);
+    bank->order_watches = allocate(config->engine.axis_count, sizeof *bank->order_watches);
+    bank->partials = allocate(bank->map.field_count, sizeof *bank->partials);
+    for (int axis = 0; axis < config->engine.axis_count; axis++)
+        port_init(&bank->inputs.ports[axis]);
+}
+
+void bank_free(struct register_bank *bank)
+{
+    register_map_free(&bank->map);
+    free(bank->order_watches);
+    free(bank->partials);
+}
+
+static struct partial_value *partial_of(const struct register_bank *bank,
+                                        const struct register_field *field)
+{
+    return &bank->partials[field - bank->map.fields];
+}
+
+/* Which of the field's registers lie in a request's range. */
+static unsigned parts_within(const struct register_field *field, int first, int count)
+{
+    int from = first - field->address, end = from + count;
+    return low_bits(end < field->width ? end : field->width) & ~low_bits(from > 0 ? from : 0);
+}
+
+/* Reading. */
+
+/* A counter that saturated would look like a stopped one. */
+static double wrap_count(uint64_t count, enum register_type type)
+{
+    switch (type) {
+    case TYPE_INT16:
+        return (int16_t)count;
+    case TYPE_UINT16:
+        return (uint16_t)count;
+    case TYPE_INT32:
+        return (int32_t)count;
+    case TYPE_FLOAT32:
+        return (double)(count & low_bits(24));
+    case TYPE_UINT32:
+    case TYPE_FLOAT64:
+        break;
+    }
+    return (uint32_t)count;
+}
+
+static double wrap_heartbeat(double value, enum register_type type)
+{
+    bool is_float = type == TYPE_FLOAT32 || type == TYPE_FLOAT64;
+    return is_float || !(fabs(value) < 0x1p62) ? value : wrap_count(llround(value), type);
+}
+
+static uint64_t header_count(const struct register_bank *bank, enum header_slot slot)
+{
+    const struct exchange *exchange = bank->exchange;
+    const struct tick_facts *facts = &bank->snapshot.facts;
+    const uint64_t counts[HEADER_SLOT_COUNT] = {
+        [HEADER_MAP_VERSION] = MAP_VERSION,
+        [HEADER_AXIS_COUNT] = exchange->config->engine.axis_count,
+        [HEADER_TICK] = facts->tick,
+        [HEADER_PERIOD] = llround(exchange->config->period * 1e6),
+        [HEADER_MISSED_TICKS] = facts->missed,
+        [HEADER_GENERATION] = facts->generation,
+        [HEADER_FLAGS] = exchange->is_realtime | exchange->reload_refused << 1,
+        [HEADER_CONFIG_HASH] = facts->config_hash,
+    };
+    return counts[slot];
+}
+
+static unsigned pack_word(const struct register_bank *bank, int axis, int word)
+{
+    bool is_control = word == SLOT_CONTROL_WORD;
+    const double *values =
+        is_control ? bank->inputs.ports[axis].value : bank->snapshot.axes[axis].slot;
+    unsigned bits = 0;
+    FOR_EACH_BIT (slot, is_control ? bank->map.control_slots : bank->map.status_slots)
+        bits |= (unsigned)(values[slot] != 0) << signal_table[slot].row->bit;
+    return bits;
+}
+
+static double field_value(const struct register_bank *bank, const struct register_field *field)
+{
+    int axis = field->signal.axis, slot = field->signal.slot;
+    if (axis == HEADER_AXIS)
+        return slot == HEADER_ORDER_CHECK ? ORDER_CHECK_VALUE
+                                          : wrap_count(header_count(bank, slot), field->type);
+    if (slot == SLOT_TICK)
+        return wrap_count(bank->snapshot.facts.tick, field->type);
+    if (slot >= SIGNAL_COUNT)
+        return pack_word(bank, axis, slot);
+
+    double value = field->is_input ? bank->inputs.ports[axis].value[slot]
+                                   : bank->snapshot.axes[axis].slot[slot];
+    bool is_heartbeat = slot == SLOT(in.heartbeat) || slot == SLOT(out.heartbeat);
+    return is_heartbeat ? wrap_heartbeat(value, field->type) : value;
+}
+
+void bank_read(struct register_bank *bank, int first, int count, uint16_t *values)
+{
+    uint64_t axes = 0;
+    FOR_EACH_FIELD (field, &bank->map, first, first + count)
+        axes |= field->is_input || field->signal.axis == HEADER_AXIS ? 0 : BIT(field->signal.axis);
+    board_read(&bank->exchange->board, axes, &bank->snapshot);
+
+    memset(values, 0, count * sizeof *values);
+    FOR_EACH_FIELD (field, &bank->map, first, first + count) {
+        const struct partial_value *partial = partial_of(bank, field);
+        uint16_t whole[MAX_REGISTER_WIDTH];
+        register_encode(field_value(bank, field), field->type, field->scale, bank->order, whole);
+        FOR_EACH_BIT (part, parts_within(field, first, count))
+            values[field->address + part - first] =
+                partial->arrived & BIT(part) ? partial->registers[part] : whole[part];
+    }
+}
+
+void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint8_t *bits)
+{
+    int first_axis = first / BITS_PER_AXIS, last_axis = (first + count - 1) / BITS_PER_AXIS;
+    board_read(&bank->exchange->board, low_bits(last_axis + 1) & ~low_bits(first_axis),
+               &bank->snapshot);
+    unsigned packed = 0;
+    for (int at = first; at < first + count; at++) {
+        if (at == first || at % BITS_PER_AXIS == 0)
+            packed = pack_word(bank, at / BITS_PER_AXIS, word);
+        bits[at - first] = packed >> at % BITS_PER_AXIS & 1;
+    }
+}
+
+/* Writing. */
+
+static void stage_input(struct register_bank *bank, int axis, int slot, double value)
+{
+    bank->staged_axes |= BIT(axis);
+    bank->staged[axis].slots |= BIT(slot);
+    bank->staged[axis].value[slot] = value;
+}
+
+void bank_stage_control(struct register_bank *bank, int axis, unsigned word, unsigned bits)
+{
+    FOR_EACH_BIT (slot, bank->map.control_slots) {
+        int bit = signal_table[slot].row->bit;
+        if (bits & BIT(bit))
+            stage_input(bank, axis, (int)slot, word >> bit & 1);
+    }
+}
+
+unsigned control_bits(double value)
+{
+    /* Nonsense means stop. */
+    return value >= 0 && value <= UINT16_MAX ? (unsigned)value : 0;
+}
+
+static void stage_field(struct register_bank *bank, const struct register_field *field,
+                        const uint16_t *registers, int64_t now)
+{
+    int axis = field->signal.axis, slot = field->signal.slot;
+    double value = register_decode(registers, field->type, field->scale, bank->order);
+    if (slot == SLOT_CONTROL_WORD) {
+        bank_stage_control(bank, axis, control_bits(value), UINT16_MAX);
+        return;
+    }
+    stage_input(bank, axis, slot, value);
+    if (axis_has_signal(&bank->exchange->config->engine.axes[axis], slot))
+        order_watch_add(&bank->order_watches[axis], slot, registers, field->type, bank->order, now);
+}
+
+static void drop_partial(struct partial_value *partial)
+{
+    if (partial->arrived)
+        LIST_REMOVE(partial, link);
+    partial->arrived = partial->overdue = 0;
+}
+
+/*
+ * The clock runs from the first part, so that rewriting one half for ever is noticed. The late rest
+ * of a discarded value is dropped too: kept, it would pair with the next value's first half, and
+ * so would every one after it.
+ */
+static bool completes(struct register_bank *bank, struct partial_value *partial, unsigned parts,
+                      int width, int64_t now)
+{
+    if (!(parts & ~partial->overdue)) {
+        partial->overdue &= ~parts;
+        return false;
+    }
+    partial->overdue = 0;
+    if ((partial->arrived | parts) == low_bits(width)) {
+        drop_partial(partial);
+        return true;
+    }
+    if (!partial->arrived) {
+        partial->since = now;
+        LIST_INSERT_HEAD(&bank->unfinished, partial, link);
+    }
+    partial->arrived |= parts;
+    return false;
+}
+
+void bank_stage(struct register_bank *bank, int first, int count, const uint16_t *values,
+                int64_t now)
+{
+    bank_expire_partials(bank, now);
+    FOR_EACH_FIELD (field, &bank->map, first, first + count) {
+        struct partial_value *partial = partial_of(bank, field);
+        unsigned parts = parts_within(field, first, count);
+        FOR_EACH_BIT (part, parts)
+            partial->registers[part] = values[field->address + part - first];
+        if (completes(bank, partial, parts, field->width, now))
+            stage_field(bank, field, partial->registers, now);
+    }
+}
+
+bool bank_commit(struct register_bank *bank, int64_t now)
+{
+    if (!bank->staged_axes)
+        return false;
+    bool is_pace = bank->staged[0].slots & BIT(SLOT(in.heartbeat));
+    FOR_EACH_BIT (index, bank->staged_axes) {
+        const struct axis_config *axis = &bank->exchange->config->engine.axes[index];
+        struct input_port *port = &bank->inputs.ports[index];
+        int force = SLOT(in.admittance.measured_torque);
+        port_write(port, bank->staged[index].value, bank->staged[index].slots,
+                   axis->admittance.present && axis->plan.routes[force].source == SOURCE_MODBUS);
+        port->looks_word_swapped = order_watch_suspects(&bank->order_watches[index], now);
+        bank->staged[index].slots = 0;
+    }
+    bank->staged_axes = 0;
+    bank->inputs.paces += is_pace;
+    exchange_publish_modbus(bank->exchange, &bank->inputs);
+    return is_pace;
+}
+
+static const struct register_field *field_of(const struct register_bank *bank,
+                                             const struct partial_value *partial)
+{
+    return &bank->map.fields[partial - bank->partials];
+}
+
+int64_t bank_expire_partials(struct register_bank *bank, int64_t now)
+{
+    int64_t again = now + RECHECK_NS;
+    bool abandoned = false;
+    for (struct partial_value *partial = LIST_FIRST(&bank->unfinished), *next; partial;
+         partial = next) {
+        next = LIST_NEXT(partial, link);
+        const struct register_field *field = field_of(bank, partial);
+        int64_t timeout = to_ns(bank->exchange->watchdog_timeouts[field->signal.axis]);
+        int64_t deadline = timeout > 0 ? partial->since + timeout : INT64_MAX;
+        if (now < deadline) {
+            again = deadline < again ? deadline : again;
+            continue;
+        }
+        unsigned missing = low_bits(field->width) & ~partial->arrived;
+        drop_partial(partial);
+        partial->overdue = missing;
+        bank->inputs.ports[field->signal.axis].counts.abandoned_halves++;
+        abandoned = true;
+    }
+    if (abandoned)
+        exchange_publish_modbus(bank->exchange, &bank->inputs);
+    return LIST_EMPTY(&bank->unfinished) ? 0 : again;
+}
+
+void bank_forget_partials(struct register_bank *bank, int axis)
+{
+    for (int i = 0; i < bank->map.field_count; i++)
+        if (bank->map.fields[i].signal.axis == axis)
+            drop_partial(&bank->partials[i]);
+}

@@ -1,0 +1,76 @@
+/* Register map version 1: which value lies where. Users' PLC programs depend on every address. */
+#pragma once
+
+#include "config/config.h"
+
+#define MAP_VERSION 1
+#define FIRST_AXIS_REGISTER 1000
+#define AXIS_BLOCK_SIZE 100
+#define FIRST_OUTPUT_OFFSET 50
+/* Bit b of axis n's control word is coil 16 n + b; of its status word, that discrete input. */
+#define BITS_PER_AXIS 16
+#define ORDER_CHECK_VALUE 123.456
+
+#define HEADER_AXIS (-1)
+
+/* The slots of HEADER_AXIS. */
+enum header_slot {
+    HEADER_MAP_VERSION,
+    HEADER_AXIS_COUNT,
+    HEADER_TICK,
+    HEADER_PERIOD,
+    HEADER_MISSED_TICKS,
+    HEADER_GENERATION,
+    HEADER_FLAGS,
+    HEADER_ORDER_CHECK,
+    HEADER_CONFIG_HASH,
+    HEADER_SLOT_COUNT,
+};
+
+struct header_row {
+    const char *name;
+    int address;
+    enum register_type type;
+    const char *help;
+};
+
+extern const struct header_row header_rows[HEADER_SLOT_COUNT];
+
+struct register_field {
+    int address, width;
+    enum register_type type;
+    double scale;
+    struct signal_ref signal;
+    bool is_input;
+};
+
+struct register_map {
+    int end; /* the first address past the last axis */
+    int field_count;
+    struct register_field *fields;        /* by address; an absent model's signals are included */
+    const struct register_field **at;     /* for each address below `end`; NULL where unused */
+    uint64_t control_slots, status_slots; /* the signals that are bits of those words */
+};
+
+void register_map_init(struct register_map *map, const struct config *config);
+void register_map_free(struct register_map *map);
+
+/* The first field that has a register in `from` to `end` - 1, or NULL. */
+const struct register_field *register_map_next(const struct register_map *map, int from, int end);
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): field is a name being declared */
+#define FOR_EACH_FIELD(field, map, from, end)                                                      \
+    for (const struct register_field *field = register_map_next(map, from, end); field;            \
+         field = register_map_next(map, field->address + field->width, end))
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline int axis_first_register(int axis)
+{
+    return FIRST_AXIS_REGISTER + AXIS_BLOCK_SIZE * axis;
+}
+
+/* Whether any of the axis's inputs come from Modbus clients. */
+static inline bool axis_uses_modbus(const struct axis_config *axis)
+{
+    return axis->plan.sources & BIT(SOURCE_MODBUS);
+}
