@@ -73,8 +73,11 @@ static double damping_needed(struct loop loop)
 double contact_damping_needed(const struct axis_config *axis, int index,
                               const struct behaviour *behaviour, struct contact contact)
 {
-    /* Holding a value for a sample delays it by half of one. The model's own spring is left out:
-     * it may be disconnected, and is slight beside a surface that makes contact bounce. */
+    /*
+     * Holding a value for a sample delays it by half of one. An actuator holds its demand and its
+     * output, and gains a tick by taking the setpoint after the update. The model's own spring is
+     * left out: it may be disconnected, and is slight beside a surface that makes contact bounce.
+     */
     double dt = axis->plan.admittance.dt;
     bool through_actuator = axis->plan.leader == index;
     struct loop loop = {
@@ -82,7 +85,7 @@ double contact_damping_needed(const struct axis_config *axis, int index,
         .through_actuator = through_actuator,
         .mass = behaviour->inertia.min,
         .stiffness = contact.stiffness,
-        .delay = contact.delay + (through_actuator ? axis->plan.sample_time - dt : dt) / 2,
+        .delay = contact.delay + (through_actuator ? axis->plan.sample_time - dt : dt / 2),
     };
     double light = damping_needed(loop);
     loop.mass = behaviour->inertia.max;

@@ -42,13 +42,14 @@ static struct place place_at_offset(const char *text, size_t offset)
     return place;
 }
 
-static bool line_has_tab_indent(const char *text, int line)
+/* What follows the line's leading spaces. */
+static const char *line_content(const char *text, int line)
 {
     for (; line > 1 && text; line--) {
         text = strchr(text, '\n');
         text += text != NULL;
     }
-    return text && text[strspn(text, " ")] == '\t';
+    return text ? text + strspn(text, " ") : "";
 }
 
 static bool next_event(struct builder *builder)
@@ -62,7 +63,10 @@ static bool next_event(struct builder *builder)
     *builder->where = parser->error == YAML_READER_ERROR
                           ? place_at_offset(builder->text, parser->problem_offset)
                           : place_of(parser->problem_mark);
-    if (line_has_tab_indent(builder->text, builder->where->line))
+    const char *content = line_content(builder->text, builder->where->line);
+    if (strncmp(content, "```", 3) == 0)
+        return FAIL(builder->error, "this is a Markdown code fence, not YAML; delete the line");
+    if (*content == '\t')
         return FAIL(builder->error, "this line is indented with a tab; YAML needs spaces");
     if (parser->context)
         return FAIL(builder->error, "not valid YAML: %s, %s that starts on line %d",
@@ -279,6 +283,19 @@ static bool parse_utf8(struct document *document, const struct buffer *text, str
     return ok;
 }
 
+/* Text copied from a web page or a manual has them, and they cannot be told from spaces. */
+static void replace_no_break_spaces(struct buffer *text)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < text->size; i++) {
+        bool no_break = text->data[i] == '\xc2' && text->data[i + 1] == '\xa0';
+        i += no_break;
+        text->data[kept++] = no_break ? ' ' : text->data[i];
+    }
+    if (kept < text->size)
+        text->data[text->size = kept] = '\0';
+}
+
 bool document_parse(struct document *document, const char *bytes, size_t size, struct place *where,
                     struct error *error)
 {
@@ -289,6 +306,7 @@ bool document_parse(struct document *document, const char *bytes, size_t size, s
 
     struct buffer text = {0};
     bool ok = text_to_utf8(bytes, size, &text, error);
+    replace_no_break_spaces(&text);
     if (ok)
         ok = parse_utf8(document, &text, where, error);
     else

@@ -182,6 +182,33 @@ static bool check_sensor_and_world(struct loader *loader, const struct axis_conf
     return true;
 }
 
+/* A guard that is written down but watches nothing is worse than none. */
+static const char *key_that_needs_admittance(const struct axis_config *axis)
+{
+    const struct supervision_params *supervision = &axis->supervision;
+    const struct sensor_params *sensor = &axis->sensor;
+    if (sensor->scale != 1 || sensor->offset != 0 || sensor->load.y.count ||
+        sensor->notch_frequency > 0 || sensor->lowpass_omega > 0)
+        return "sensor";
+    if (supervision->max_force > 0)
+        return "supervision/maxForce";
+    if (supervision->max_following_error > 0)
+        return "supervision/maxFollowingError";
+    if (supervision->watches_oscillation)
+        return "supervision/oscillation";
+    return supervision->tracks_reference ? "supervision/trackReference" : NULL;
+}
+
+static void warn_of_missing_admittance(struct loader *loader, const struct axis_config *axis)
+{
+    const char *key = key_that_needs_admittance(axis);
+    if (key)
+        loader_warn(loader, axis->name, key, "it does nothing, as it needs an admittance model");
+    if (!isnan(axis->start_position))
+        loader_warn(loader, axis->name, "startPosition",
+                    "it places only an admittance model; set the actuator's initialPosition");
+}
+
 static bool check_actuator(struct loader *loader, const struct axis_config *axis)
 {
     const struct actuator_params *params = &axis->actuator.params;
@@ -232,6 +259,8 @@ bool validate_axis(struct loader *loader, struct axis_config *axis)
         return false;
 
     axis_prepare(axis, loader->config->period, loader->config->retune_time);
+    if (!axis->admittance.present)
+        warn_of_missing_admittance(loader, axis);
     return check_sensor_and_world(loader, axis) &&
            (!axis->admittance.present || check_admittance(loader, axis)) &&
            (!axis->actuator.present || check_actuator(loader, axis));

@@ -44,7 +44,11 @@ static void reset(const struct axis_tick *tick, const struct input_frame *frame)
 static double world_reading(const struct axis_tick *tick, double hand_input)
 {
     const struct axis *axis = tick->axis;
+    /* What this tick will publish: between two samples, `next` lies in the future. */
     struct actuator_motion machine = axis->actuator.next;
+    if (axis->actuator.ticks_to_sample > 0)
+        machine = (struct actuator_motion){axis->signals.out.actuator.position,
+                                           axis->signals.out.actuator.velocity};
     if (!tick->config->actuator.present)
         machine = (struct actuator_motion){axis->admittance.motion.position,
                                            axis->admittance.motion.setpoint_velocity};
