@@ -1,0 +1,86 @@
+/* Prints the reference documentation from the descriptors, for `make docs`. It is not installed. */
+#include <stdio.h>
+#include <string.h>
+
+#include "engine/signals.h"
+#include "engine/states.h"
+#include "reference/key_reference.h"
+#include "schema/warning.h"
+
+static const char introduction[] =
+    "# Reference\n\n"
+    "<!-- `make docs` writes this page from the descriptor rows in daemon/. Edit those. -->\n\n"
+    "[Keys](#keys) · [Inputs](#inputs) · [Outputs](#outputs) · [States](#states) · "
+    "[Faults](#faults) · [Warnings](#warnings)\n\n"
+    "Units are those of a linear axis. For a rotary one read rad for m, N m for N and kg m² for "
+    "kg.\n\n"
+    "## Keys\n\n"
+    "- A *duration* is written as `250ms`, `50us` or `1s`; a bare number is seconds.\n"
+    "- A *name* has letters, digits, `_` and `-`. *Numbers* and *texts* are YAML lists.\n"
+    "- A key that takes arithmetic may be written as in `20*pi/180`.\n"
+    "- A key marked *restart* cannot change while the daemon runs. The others take effect on a "
+    "reload or `admitctl set`.\n"
+    "- In a path, an axis's name stands for `axes`: `x/admittance/massLookup/y`.\n";
+
+static void print_signal(const struct signal_entry *entry)
+{
+    static const char *const types[] = {
+        [SIGNAL_NUMBER] = "float32", [SIGNAL_FLAG] = "flag",  [SIGNAL_COMMAND] = "rising edge",
+        [SIGNAL_U16] = "uint16",     [SIGNAL_U32] = "uint32",
+    };
+    const struct signal *row = entry->row;
+    printf("| `%s` | %s | ", entry->path, row->unit ? row->unit : "");
+    if (row->flags & IN_MAP) {
+        printf("%d", row->register_offset);
+        if (row->kind == SIGNAL_FLAG || row->kind == SIGNAL_COMMAND)
+            printf(", bit %d", row->bit);
+    }
+    printf(" | %s | %s%s |\n", types[row->kind], row->help, row->flags & HELD ? ". Held" : "");
+}
+
+static void print_signals(const char *title, const char *note, int first, int end)
+{
+    printf("\n## %s\n\n%s\n\n| path | unit | offset | type | meaning |\n|---|---|---|---|---|\n",
+           title, note);
+    for (int slot = first; slot < end; slot++)
+        print_signal(&signal_table[slot]);
+}
+
+static void print_codes(const char *title, const char *signal, const char *const *names, int count)
+{
+    printf("\n## %s\n\nThe values of `%s`.\n\n| code | name |\n|---|---|\n", title, signal);
+    for (int code = 0; code < count; code++)
+        printf("| %d | %s |\n", code, names[code]);
+}
+
+static void print_markdown(void)
+{
+    fputs(introduction, stdout);
+    key_reference_print_markdown();
+    print_signals("Inputs",
+                  "A path follows its axis's name, as in `x/run`. Axis n, counted from 0, has its "
+                  "Modbus registers at 1000 + 100·n + offset.\nA *held* input keeps its last value "
+                  "while the axis is not running.",
+                  0, INPUT_COUNT);
+    print_signals("Outputs",
+                  "An output with no offset reaches Modbus only through `modbus/registers`.",
+                  INPUT_COUNT, SIGNAL_COUNT);
+    print_codes("States", "state", state_names, STATE_COUNT);
+    print_codes("Faults", "fault", fault_names, FAULT_COUNT);
+    puts("\n## Warnings\n\nThe bits of `warnings`.\n\n| bit | name | meaning |\n|---|---|---|");
+    for (int bit = 0; bit < WARNING_COUNT; bit++)
+        printf("| %d | `%s` | %s |\n", bit, warning_texts[bit].name, warning_texts[bit].words);
+}
+
+int main(int count, char **words)
+{
+    if (count == 2 && strcmp(words[1], "markdown") == 0) {
+        print_markdown();
+    } else if (count == 2 && strcmp(words[1], "roff") == 0) {
+        key_reference_print_roff();
+    } else {
+        fputs("Usage: reference markdown|roff\n", stderr);
+        return 2;
+    }
+    return fflush(stdout) != 0 || ferror(stdout);
+}
