@@ -19,7 +19,8 @@ ACTUATOR = "x/actuator/position"
 
 
 def with_follower(**changes):
-    actuator = {"naturalFrequency": 150, "dampingRatio": 0.7, "minDeflection": -9, "maxDeflection": 9}
+    actuator = {"naturalFrequency": 150, "dampingRatio": 0.7,
+                "minDeflection": -9, "maxDeflection": 9}
     return with_shm(axis(actuator=actuator, connect={"actuator/demand": POSITION}, **changes))
 
 
@@ -262,8 +263,9 @@ def test_top_follows_the_daemon_and_quits_on_q(start_daemon):
             assert select.select([ours], [], [], PATIENCE)[0], screen
             screen = screen[-10000:] + os.read(ours, 4096)
 
-    with client, subprocess.Popen([ADMITCTL, "--runtime-dir", daemon.runtime_dir, "top"], stdin=theirs,
-                                  stdout=theirs, env={"TERM": "xterm", "COLUMNS": "120"}) as top:
+    with client, subprocess.Popen([ADMITCTL, "--runtime-dir", daemon.runtime_dir, "top"],
+                                  stdin=theirs, stdout=theirs,
+                                  env={"TERM": "xterm", "COLUMNS": "120"}) as top:
         try:
             shows(b"maxForce")
             daemon.stop()

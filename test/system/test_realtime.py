@@ -91,8 +91,8 @@ def test_the_tick_makes_no_system_call_but_to_sleep_and_wake(make_daemon, tmp_pa
     calls = tmp_path / f"calls.{threads_of(daemon)['tick']}"
     start = len(calls.read_text().splitlines())
     exercise(daemon)
-    made = re.findall(r"^(futex\(\w+, \w+|\w+)", "\n".join(calls.read_text().splitlines()[start:-1]),
-                      re.MULTILINE)
+    lines = "\n".join(calls.read_text().splitlines()[start:-1])
+    made = re.findall(r"^(futex\(\w+, \w+|\w+)", lines, re.MULTILINE)
     assert len(made) > 200
     assert {re.sub(r"\(\w+,", "", call) for call in made} <= {
         "clock_nanosleep", "futex FUTEX_WAKE", "futex FUTEX_WAIT_BITSET"}
@@ -101,7 +101,8 @@ def test_the_tick_makes_no_system_call_but_to_sleep_and_wake(make_daemon, tmp_pa
 @unsanitized
 def test_the_tick_neither_allocates_nor_locks(make_daemon, tmp_path):
     spy, notes = tmp_path / "spy.so", tmp_path / "notes"
-    run("gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", spy, Path(__file__).parent / "thread_spy.c")
+    run("gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", spy,
+        Path(__file__).parent / "thread_spy.c")
     daemon = make_daemon(busy_configuration())
     daemon.start(env={**os.environ, "LD_PRELOAD": str(spy), "SPY_FILE": str(notes)})
     notes.touch()

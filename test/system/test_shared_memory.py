@@ -239,7 +239,8 @@ def test_a_wait_times_out(start_daemon):
 def test_access_is_by_group(start_daemon):
     daemon = start_daemon(configuration(sharedMemory={"enable": True, "group": "nogroup"}))
     daemon.runtime_dir.chmod(0o755)
-    script = "import socket, sys; socket.socket(socket.AF_UNIX, int(sys.argv[1])).connect(sys.argv[2])"
+    script = ("import socket, sys\n"
+              "socket.socket(socket.AF_UNIX, int(sys.argv[1])).connect(sys.argv[2])")
 
     def may_connect(name, kind, group):
         return run(sys.executable, "-c", script, int(kind), daemon.runtime_dir / name, check=False,

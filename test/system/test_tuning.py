@@ -60,7 +60,8 @@ class Watcher(threading.Thread):
 
 
 def resident_kib(daemon):
-    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{daemon.process.pid}/status").read_text())[1])
+    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+    return int(re.search(r"VmRSS:\s*(\d+)", status)[1])
 
 
 def test_damping_reloaded_from_80_to_8_under_a_push_glides(start_daemon):
@@ -106,7 +107,7 @@ def test_a_thousand_reloads_good_and_broken_leave_no_step_and_no_leak(start_daem
             accepted += not breakage
             if count == 200:
                 resident = resident_kib(daemon)
-        # Under AddressSanitizer freed memory is held back, and the leak check at exit does this job.
+        # AddressSanitizer holds freed memory back, and its leak check at exit does this job.
         assert SANITIZED or resident_kib(daemon) <= resident + 256
     assert daemon.status()["generation"] == 1 + accepted
     assert watcher.samples > 100 and watcher.worst_step <= 0.25e-3 * (1 + 1e-9)
@@ -118,7 +119,7 @@ def test_a_misspelt_key_is_refused_and_the_old_tuning_runs_on(start_daemon):
     daemon = start_daemon(tuned())
     before = daemon.status()
     daemon.write(tuned(dampingLookup=4, stifnessLookup=100))
-    line = 1 + next(i for i, text in enumerate(daemon.file.read_text().splitlines()) if "stif" in text)
+    line = 1 + daemon.file.read_text().split("stifness")[0].count("\n")
 
     refused = daemon.ctl("reload", check=False)
     message = (f"{daemon.file}:{line}:5: x/admittance/stifnessLookup: unknown key; "
@@ -200,7 +201,8 @@ def test_several_values_land_in_one_tick_or_not_at_all(start_daemon):
     with daemon.client() as reader:
         for mass in range(3, 13):
             with subprocess.Popen([ADMITCTL, "--runtime-dir", daemon.runtime_dir, "set", MASS,
-                                   str(mass), "y" + MASS[1:], str(mass)], stdout=subprocess.DEVNULL):
+                                   str(mass), "y" + MASS[1:], str(mass)],
+                                  stdout=subprocess.DEVNULL):
                 while reader[masses[0]] != 2 * mass:
                     reader.wait(PATIENCE)
                     seen.add(tuple(reader[path] for path in masses))
@@ -386,8 +388,8 @@ def test_rude_control_clients_hold_up_nobody(start_daemon):
         return client
 
     silent = [connect() for _ in range(100)]
-    for request in (b"", b"1\0\0", b"9\0status\0\0", b"1\0nonsense\0\0", b"1\0get\0\0", os.urandom(999),
-                    f"1\0set\0{MASS}\0" "3\0".encode()):
+    for request in (b"", b"1\0\0", b"9\0status\0\0", b"1\0nonsense\0\0", b"1\0get\0\0",
+                    random.Random(6).randbytes(999), f"1\0set\0{MASS}\0" "3\0".encode()):
         with connect() as client:
             client.sendall(request)
             client.shutdown(socket.SHUT_WR)
