@@ -9,7 +9,7 @@ int modbus_frame_size(const uint8_t *bytes, size_t size)
     if (size < MBAP_SIZE - 1)
         return 0;
     /* The length counts the unit id, which is the header's last byte. */
-    int whole = MBAP_SIZE - 1 + wire_word(bytes + 4);
+    int whole = MBAP_SIZE - 1 + wire_word(bytes + MBAP_LENGTH_AT);
     if (wire_word(bytes + 2) != 0 || whole <= MBAP_SIZE || whole > MAX_FRAME_SIZE)
         return -1;
     return size >= (size_t)whole ? whole : 0;

@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 #define MBAP_SIZE 7
+#define MBAP_LENGTH_AT 4
 #define MAX_FRAME_SIZE MODBUS_TCP_MAX_ADU_LENGTH
 #define FUNCTION_DIAGNOSTICS 8
 

@@ -1,6 +1,6 @@
 /*
- * Replies, built by libmodbus. It can only write to a socket, and loses half a frame if that is
- * full, so it writes into a private pair and the caller sends the result from its own buffer.
+ * Replies, most of them by libmodbus. It can only write to a socket, and loses half a frame if that
+ * is full, so it writes into a private pair and the caller sends the result from its own buffer.
  */
 #pragma once
 
@@ -11,7 +11,7 @@ struct modbus_replier {
     modbus_t *context;
     int pair[2];
     /* The caller puts what a request reads here, from index 0. */
-    uint16_t registers[MODBUS_MAX_READ_REGISTERS + MODBUS_MAX_WR_WRITE_REGISTERS];
+    uint16_t registers[MODBUS_MAX_READ_REGISTERS];
     uint8_t bits[MODBUS_MAX_READ_BITS];
 };
 
