@@ -150,6 +150,11 @@ static void add_defaults(struct plot_trace *trace, const struct csv_reader *read
             if (column != trace->time_column && trace->count < 2 * DEFAULT_LINES &&
                 *csv_column_name(reader, column))
                 add_series(trace, reader, column);
+        for (struct plot_series *series = trace->series; series < trace->series + trace->count;
+             series++) {
+            series->only_if_it_changes = false;
+            series->may_be_text = !series->signal;
+        }
         complete = columns <= 2 * DEFAULT_LINES;
     }
     if (!complete)

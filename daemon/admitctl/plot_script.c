@@ -85,6 +85,15 @@ static uint32_t warnings_in(const struct plot_series *series)
     return series->whole.bits & (uint32_t)low_bits(WARNING_COUNT);
 }
 
+static bool is_worth_drawing(const struct plot_series *series)
+{
+    const struct plot_bucket *whole = &series->whole;
+    if (!series->only_if_it_changes)
+        return !series->is_text;
+    return whole->lowest.value < whole->highest.value ||
+           (plot_series_shows(series, SLOT(out.warnings)) && whole->bits);
+}
+
 static void join_panel(struct page *page, int index)
 {
     const struct plot_series *series = &page->trace->series[index];
@@ -302,13 +311,9 @@ void plot_script(const struct plot_trace *trace, enum plot_format format, const 
     struct page page = {trace, script, .height = top + BOTTOM};
     if (fabs(trace->start) > 1e4 * (trace->end - trace->start))
         page.origin = trace->start;
-    for (int s = 0; s < trace->count; s++) {
-        const struct plot_bucket *whole = &trace->series[s].whole;
-        bool raises = plot_series_shows(&trace->series[s], SLOT(out.warnings)) && whole->bits;
-        if (!trace->series[s].only_if_it_changes || raises ||
-            whole->lowest.value < whole->highest.value)
+    for (int s = 0; s < trace->count; s++)
+        if (is_worth_drawing(&trace->series[s]))
             join_panel(&page, s);
-    }
     for (struct panel *panel = page.panels; panel < page.panels + page.count; panel++) {
         size_panel(&page, panel);
         page.height += panel->key_height + panel->height + BELOW_PANEL;

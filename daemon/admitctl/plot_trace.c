@@ -1,6 +1,7 @@
 #include "admitctl/plot_trace.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "admitctl/progress.h"
@@ -85,8 +86,14 @@ static bool read_values(struct plot_trace *trace, struct csv_reader *reader, str
     for (int s = 0; s < trace->count; s++) {
         struct plot_series *series = &trace->series[s];
         double value = NAN;
-        if (*csv_cell(reader, series->column) && !csv_number(reader, series->column, &value, error))
-            return false;
+        if (!series->is_text && *csv_cell(reader, series->column) &&
+            !csv_number(reader, series->column, &value, error)) {
+            if (!series->may_be_text || series->whole.filled)
+                return false;
+            fprintf(stderr, "left out: %s\n", error->text);
+            series->is_text = true;
+            continue;
+        }
         add_value(series, bucket, (struct plot_point){trace->end, value});
     }
     return true;
@@ -126,8 +133,12 @@ bool plot_trace_read(struct plot_trace *trace, struct csv_reader *reader, struct
             progress_show(&progress, "read", trace->end - trace->start, csv_progress(reader));
     progress_end(&progress);
     trace->longest_pause = longest_pause(&steps);
-    return result == CSV_END &&
-           (rows > 0 || FAIL(error, "%s: there are no rows to plot", csv_file_name(reader)));
+    if (result != CSV_END)
+        return false;
+    for (int s = 0; s < trace->count && rows > 0; s++)
+        if (!trace->series[s].is_text)
+            return true;
+    return FAIL(error, "%s: there are no rows of numbers to plot", csv_file_name(reader));
 }
 
 void plot_trace_free(struct plot_trace *trace)

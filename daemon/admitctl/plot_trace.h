@@ -25,6 +25,7 @@ struct plot_series {
     int column;
     const struct signal_entry *signal; /* NULL for a column that is not one of ours */
     bool only_if_it_changes;
+    bool may_be_text, is_text; /* a column that nobody asked for is then left out */
     double last_time;
     struct plot_bucket whole, *buckets;
 };

@@ -17,13 +17,14 @@
     SPAN(name, PART_OF_AXIS, struct axis, first, offsetof(struct axis, next))
 #define REST(name, first, owner)                                                                   \
     SPAN(name, PART_OF_AXIS, struct axis, first, END_OF(struct axis, owner))
-#define HISTORY(name, home, member)                                                                \
-    SPAN(name, home, struct axis_history, member, END_OF(struct axis_history, member))
+#define CANCELLER(name, member)                                                                    \
+    SPAN(name, PART_OF_CANCELLER, struct canceller_state, member,                                  \
+         END_OF(struct canceller_state, member))
 #define OCTAVE(n)                                                                                  \
-    SPAN("canceller/" #n, PART_OF_CANCELLER, struct axis_history, canceller.octaves[n],            \
-         offsetof(struct axis_history, canceller.octaves[n].search)),                              \
-        HISTORY("canceller/" #n "/search", PART_OF_CANCELLER, canceller.octaves[n].search),        \
-        HISTORY("canceller/" #n "/learner", PART_OF_CANCELLER, canceller.octaves[n].learner)
+    SPAN("canceller/" #n, PART_OF_CANCELLER, struct canceller_state, octaves[n],                   \
+         offsetof(struct canceller_state, octaves[n].search)),                                     \
+        CANCELLER("canceller/" #n "/search", octaves[n].search),                                   \
+        CANCELLER("canceller/" #n "/learner", octaves[n].learner)
 
 const struct state_part state_parts[] = {
     UP_TO("supervisor", supervisor, supervisor.age),
@@ -40,8 +41,8 @@ const struct state_part state_parts[] = {
     WHOLE("oscillation", oscillation),
     WHOLE("warnings", warnings),
     WHOLE("refusals", refusals),
-    HISTORY("canceller", PART_OF_CANCELLER, canceller.ticks),
-    HISTORY("canceller/playback", PART_OF_CANCELLER, canceller.playback),
+    CANCELLER("canceller", ticks),
+    CANCELLER("canceller/playback", playback),
     OCTAVE(0),
     OCTAVE(1),
     OCTAVE(2),
@@ -49,41 +50,66 @@ const struct state_part state_parts[] = {
     OCTAVE(4),
     OCTAVE(5),
     OCTAVE(6),
-    HISTORY("world", PART_OF_WORLD, world),
+    {"world", PART_OF_WORLD, 0, sizeof(struct world_state)},
 };
 const int state_part_count = COUNT_OF(state_parts);
 
-static char *part_in(const struct engine *engine, int axis, const struct state_part *part)
+/* It is followed by every struct axis, and then by each axis's histories that are in use. */
+struct image_head {
+    uint64_t axis_count;
+    uint64_t cancellers, worlds; /* bit per axis */
+};
+
+void snapshot_copy(const struct engine *engine, snapshot_sink *put, void *context)
 {
-    return (part->home == PART_OF_AXIS ? (char *)&engine->axes[axis]
-                                       : (char *)&engine->histories[axis]) +
-           part->offset;
+    const struct engine_config *config = engine->config;
+    struct image_head head = {.axis_count = config->axis_count};
+    for (int axis = 0; axis < config->axis_count; axis++) {
+        head.cancellers |= config->axes[axis].plan.canceller.enable ? BIT(axis) : 0;
+        head.worlds |= config->axes[axis].world.present ? BIT(axis) : 0;
+    }
+    put(context, &head, sizeof head);
+    put(context, engine->axes, config->axis_count * sizeof *engine->axes);
+    FOR_EACH_BIT (axis, head.cancellers | head.worlds) {
+        if (head.cancellers & BIT(axis))
+            put(context, &engine->histories[axis].canceller, sizeof(struct canceller_state));
+        if (head.worlds & BIT(axis))
+            put(context, &engine->histories[axis].world, sizeof(struct world_state));
+    }
 }
 
-static bool is_in_use(const struct state_part *part, const struct axis_config *axis)
+static const char *take_if(bool present, const char **next, size_t size)
 {
-    return part->home == PART_OF_AXIS ||
-           (part->home == PART_OF_WORLD ? axis->world.present : axis->plan.canceller.enable);
+    *next += present ? size : 0;
+    return present ? *next - size : NULL;
 }
 
-void snapshot_save(const struct engine *engine, snapshot_sink *put, void *context)
+size_t snapshot_encode(const void *image, uint64_t *words)
 {
-    for (int axis = 0; axis < engine->config->axis_count; axis++) {
-        put(context, &engine->axes[axis].signals, sizeof(union axis_signals));
+    const struct image_head *head = image;
+    const struct axis *axes = (const struct axis *)(head + 1);
+    const char *history = (const char *)(axes + head->axis_count);
+    uint64_t *out = words;
+    for (uint64_t axis = 0; axis < head->axis_count; axis++) {
+        const char *homes[HOME_COUNT] = {(const char *)&axes[axis]};
+        homes[PART_OF_CANCELLER] =
+            take_if(head->cancellers & BIT(axis), &history, sizeof(struct canceller_state));
+        homes[PART_OF_WORLD] =
+            take_if(head->worlds & BIT(axis), &history, sizeof(struct world_state));
+        out = mempcpy(out, &axes[axis].signals, sizeof(union axis_signals));
         for (const struct state_part *part = state_parts; part < state_parts + state_part_count;
              part++) {
-            uint64_t words =
-                is_in_use(part, &engine->config->axes[axis]) ? part->size / sizeof words : 0;
-            put(context, &words, sizeof words);
-            if (words)
-                put(context, part_in(engine, axis, part), part->size);
+            *out++ = homes[part->home] ? part->size / sizeof *out : 0;
+            if (homes[part->home])
+                out = mempcpy(out, homes[part->home] + part->offset, part->size);
         }
     }
+    return out - words;
 }
 
 size_t snapshot_size_limit(const struct engine_config *config)
 {
-    size_t size = 0;
+    size_t size = sizeof(struct image_head);
     for (int axis = 0; axis < config->axis_count; axis++)
         size += sizeof(struct axis) + state_part_count * sizeof(uint64_t) +
                 (config->axes[axis].admittance.present ? sizeof(struct canceller_state) : 0) +
@@ -95,7 +121,9 @@ void snapshot_load_part(struct engine *engine, int axis, const struct state_part
                         const uint64_t *words, size_t count)
 {
     size_t size = count * sizeof *words;
-    memcpy(part_in(engine, axis, part), words, size < part->size ? size : part->size);
+    void *homes[HOME_COUNT] = {&engine->axes[axis], &engine->histories[axis].canceller,
+                               &engine->histories[axis].world};
+    memcpy((char *)homes[part->home] + part->offset, words, size < part->size ? size : part->size);
 }
 
 bool snapshot_is_sound(const struct engine *engine)

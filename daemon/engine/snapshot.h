@@ -8,9 +8,10 @@ typedef uint64_t state_word __attribute__((may_alias));
 #define WORDS_IN(thing) (sizeof(thing) / sizeof(uint64_t))
 
 enum part_home {
-    PART_OF_AXIS,      /* in struct axis */
-    PART_OF_CANCELLER, /* these two in struct axis_history, and saved only when in use */
+    PART_OF_AXIS,
+    PART_OF_CANCELLER, /* these two histories are saved only when in use */
     PART_OF_WORLD,
+    HOME_COUNT,
 };
 
 /*
@@ -20,19 +21,21 @@ enum part_home {
 struct state_part {
     const char *name;
     enum part_home home;
-    size_t offset, size;
+    size_t offset, size; /* within its home */
 };
 
 extern const struct state_part state_parts[];
 extern const int state_part_count;
 
 /*
- * Hands over, for each axis, its signals and then each part as a count of words and those words.
- * Real-time safe if `put` is.
+ * Saving has two steps, so that the tick only copies a few large blocks. The first hands them over
+ * as an image, and is real-time safe if `put` is. The second turns an image into words: for each
+ * axis its signals, then each part as a count and that many words. It returns how many it wrote.
  */
 typedef void snapshot_sink(void *context, const void *bytes, size_t size);
-void snapshot_save(const struct engine *engine, snapshot_sink *put, void *context);
-/* The most bytes that it can hand over, whatever a retune brings. */
+void snapshot_copy(const struct engine *engine, snapshot_sink *put, void *context);
+size_t snapshot_encode(const void *image, uint64_t *words);
+/* The most bytes that either step can give, whatever a retune brings. */
 size_t snapshot_size_limit(const struct engine_config *config);
 
 /* Into a new engine. Words beyond the part's size are left out. */

@@ -54,11 +54,12 @@ uint64_t chunk_check(uint64_t head, const uint64_t *words, size_t count)
 
 static void put_little_endian(struct buffer *out, const uint64_t *words, size_t count)
 {
-    size_t start = out->size;
+#if BYTE_ORDER == LITTLE_ENDIAN
     buffer_append(out, words, count * sizeof *words);
-    for (size_t i = 0; BYTE_ORDER != LITTLE_ENDIAN && i < count; i++)
-        memcpy(out->data + start + i * sizeof *words, &(uint64_t){htole64(words[i])},
-               sizeof *words);
+#else
+    for (size_t i = 0; i < count; i++)
+        buffer_append(out, &(uint64_t){htole64(words[i])}, sizeof *words);
+#endif
 }
 
 void chunk_put_words(struct buffer *out, enum chunk_kind kind, const uint64_t *words, size_t count)

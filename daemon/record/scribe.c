@@ -61,7 +61,9 @@ static void put_tuning(struct scribe *scribe, enum chunk_kind kind)
 
 void scribe_init(struct scribe *scribe, struct trace *trace, const struct config *config)
 {
-    *scribe = (struct scribe){.trace = trace, .words = allocate(trace->largest_message, 1)};
+    *scribe = (struct scribe){.trace = trace,
+                              .words = allocate(trace->largest_message, 1),
+                              .state = allocate(trace->largest_message, 1)};
     pthread_mutex_init(&scribe->lock, NULL);
     add_tuning(scribe, config, atomic_load(&trace->generation));
 }
@@ -73,6 +75,7 @@ void scribe_free(struct scribe *scribe)
     buffer_free(&scribe->tunings);
     buffer_free(&scribe->chunks);
     free(scribe->words);
+    free(scribe->state);
 }
 
 void scribe_expect(struct scribe *scribe, const struct config *next)
@@ -97,18 +100,18 @@ bool scribe_next(struct scribe *scribe)
         forget_before(scribe, running);
         return false;
     }
-    uint64_t *payload = scribe->words + 1;
-    ring_take(ring, payload, message->words * sizeof *payload);
+    ring_take(ring, scribe->words, message->words * sizeof *scribe->words);
 
     buffer_clear(&scribe->chunks);
     if (message->is_snapshot) {
         put_tuning(scribe, CHUNK_CONFIG);
-        scribe->words[0] = unix_time_ns();
-        chunk_put_words(&scribe->chunks, CHUNK_STATE, scribe->words, message->words + 1);
+        scribe->state[0] = unix_time_ns();
+        chunk_put_words(&scribe->chunks, CHUNK_STATE, scribe->state,
+                        1 + snapshot_encode(scribe->words, scribe->state + 1));
     } else {
         if (message->generation != scribe->generation)
             put_tuning(scribe, CHUNK_RETUNE);
-        chunk_put_words(&scribe->chunks, CHUNK_TICK, payload, message->words);
+        chunk_put_words(&scribe->chunks, CHUNK_TICK, scribe->words, message->words);
     }
     if (message->generation != scribe->generation)
         forget_before(scribe, message->generation);

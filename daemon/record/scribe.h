@@ -8,7 +8,7 @@
 
 struct scribe {
     struct trace *trace;
-    uint64_t *words;
+    uint64_t *words, *state;
     uint64_t generation; /* of the last message */
 
     pthread_mutex_t lock;

@@ -23,8 +23,7 @@ void trace_init(struct trace *trace, const struct engine_config *config)
                   config->axis_count * (MASKS_FOR(inputs) + MASKS_FOR(SIGNAL_COUNT));
     trace->previous = allocate(trace->tick_words, sizeof(uint64_t));
     trace->changes = allocate(most, sizeof(uint64_t));
-    trace->snapshot_limit = snapshot_size_limit(config);
-    trace->largest_message = trace->snapshot_limit + most * sizeof(uint64_t);
+    trace->largest_message = snapshot_size_limit(config) + most * sizeof(uint64_t);
     trace->generation = 1;
 
     double ticks = RING_SECONDS / config->period * USUAL_SHARE * (double)(most * sizeof(uint64_t));
@@ -54,10 +53,10 @@ static void send_snapshot(struct trace *trace, const struct engine *engine,
                           struct trace_message *message)
 {
     size_t size = 0;
-    snapshot_save(engine, count_bytes, &size);
+    snapshot_copy(engine, count_bytes, &size);
     message->words = (uint32_t)(size / sizeof(uint64_t));
     ring_put(&trace->ring, message, sizeof *message);
-    snapshot_save(engine, put_bytes, &trace->ring);
+    snapshot_copy(engine, put_bytes, &trace->ring);
     ring_commit(&trace->ring);
     memset(trace->previous, 0, trace->tick_words * sizeof(uint64_t));
 }

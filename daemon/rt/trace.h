@@ -16,7 +16,7 @@ struct trace_alarm {
     int fault, axis;
 };
 
-/* Its words follow it in the ring, laid out as docs/recording.md says. */
+/* Its words follow it in the ring: an engine's image, or a tick as a recording stores it. */
 struct trace_message {
     bool is_snapshot; /* of the state before the tick */
     bool stopping;    /* some axis is */
@@ -36,7 +36,7 @@ struct trace {
 
     /* The tick's own. */
     bool unbroken; /* every tick since the last snapshot has been sent */
-    size_t tick_words, snapshot_limit;
+    size_t tick_words;
     uint64_t *previous, *changes;
     struct trace_alarm alarm; /* kept until it has been sent */
     int64_t faults[MAX_AXES];

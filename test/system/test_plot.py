@@ -48,10 +48,15 @@ def test_the_default_panels(tmp_path):
 
 
 def test_columns_by_name_or_path_and_warnings_in_words(tmp_path):
-    text = "Time (ms);Kraft, roh;x/warnings;x/actuator/position;other\n0;1,5;0;0;a\n500;2;65536;1;b\n"
+    text = "t (ms);Kraft, roh;x/warnings;x/actuator/position;other\n0;1,5;0;0;a\n500;2;65536;1;b\n"
     words = words_in(plot(tmp_path, text, "-s", "kraft, roh", "-s", "x/warnings,x/actuator"))
     assert {"Kraft, roh", "velocityLimit", "Position (m)", "0.5"} <= set(words)
     assert "other" not in words
+
+
+def test_a_column_of_remarks_is_left_out(tmp_path):
+    words = words_in(plot(tmp_path, "time,a,Remarks\n0,1,\n1,2,checked\n2,3,4\n"))
+    assert "a" in words and "Remarks" not in words
 
 
 def test_png(tmp_path):
@@ -107,7 +112,7 @@ def test_names_are_only_ever_text(tmp_path, name):
     ("time,a\n0,1\n1,x\n", [], 1, ":3: column"),
     ("time,a\n0,1\n", ["-o", "out.pdf"], 2, "OUT.svg"),
     ("time,a\n0,1\n", ["-o", "absent/out.svg"], 1, "cannot write")])
-def test_a_refusal_names_its_cause_and_keeps_the_old_picture(tmp_path, text, options, status, words):
+def test_a_refusal_says_why_and_keeps_the_old_picture(tmp_path, text, options, status, words):
     (tmp_path / "out.svg").write_text("old")
     done = admitctl("plot", "-", "-o", "out.svg", *options, input=text, cwd=tmp_path, check=False)
     assert done.returncode == status and words in done.stderr, done.stderr

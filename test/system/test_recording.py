@@ -124,7 +124,8 @@ def test_replay_equals_what_a_client_saw(start_daemon, tmp_path):
     done = admitctl("replay", full, "--tick")
     assert "bit for bit" in done.stderr and "fault 4" in done.stderr
     assert "cut short" not in done.stderr
-    assert done.stdout == live.read_text() == admitctl("replay", full, "--tick", "--recorded").stdout
+    assert done.stdout == live.read_text()
+    assert done.stdout == admitctl("replay", full, "--tick", "--recorded").stdout
     by_tick = {row["x/tick"]: [row[path] for path in paths] for row in rows_of(done.stdout)}
     assert {tick: by_tick[tick] for tick in seen} == seen
     assert any(values[2] for values in seen.values())

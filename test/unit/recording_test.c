@@ -135,10 +135,10 @@ static void replay_item(struct recording *recording, struct engine **engine,
         outcome->segments++;
         if (!*engine)
             outcome->ending = ITEM_ERROR;
-    } else if (outcome->ending == ITEM_RETUNE) {
+    } else if (*engine && outcome->ending == ITEM_RETUNE) {
         engine_retune(*engine, &recording->config->engine);
         outcome->retunes++;
-    } else if (outcome->ending == ITEM_TICK) {
+    } else if (*engine && outcome->ending == ITEM_TICK) {
         engine_step(*engine, &recording->frame);
         for (int axis = 0; axis < recording->config->engine.axis_count; axis++)
             for (int slot = 0; slot < SIGNAL_COUNT; slot++)
@@ -183,8 +183,10 @@ START_TEST(the_parts_cover_the_state_exactly_once)
     for (int p = 0; p < state_part_count; p++) {
         const struct state_part *part = &state_parts[p];
         ck_assert_uint_eq(part->size % sizeof(uint64_t), 0);
+        int *homes[HOME_COUNT] = {axis, history + offsetof(struct axis_history, canceller),
+                                  history + offsetof(struct axis_history, world)};
         for (size_t i = 0; i < part->size; i++)
-            (part->home == PART_OF_AXIS ? axis : history)[part->offset + i]++;
+            homes[part->home][part->offset + i]++;
         for (int other = 0; other < p; other++)
             ck_assert_str_ne(part->name, state_parts[other].name);
     }
@@ -413,7 +415,7 @@ START_TEST(the_backlog_holds_the_newest_whole_segments)
         ck_assert_uint_le(backlog.capacity, sizeof held);
         backlog_copy(&backlog, held);
         ck_assert_int_eq(held[0], 'S');
-        ck_assert_mem_eq(held, all.data + all.size - size, size);
+        ck_assert_mem_eq(held, buffer_text(&all) + all.size - size, size);
         if (segment % 50 == 49)
             ck_assert_int_eq(strtol(held + 1, NULL, 10), segment - 1);
     }
