@@ -3,7 +3,7 @@
 check_programs = $(patsubst %.c,$(BUILD)/%,$(wildcard test/$(1)/*_test.c))
 TEST_SUPPORT := $(BUILD)/obj/test-support.a
 
-.PHONY: test test-unit test-scenario test-system
+.PHONY: test test-unit test-scenario test-system test-threads
 
 $(BUILD)/obj/test/%.o: ALL_CPPFLAGS += -Itest -Idaemon/client
 
@@ -34,3 +34,9 @@ test: all $(call check_programs,unit) $(call check_programs,scenario)
 	@$(MAKE) --no-print-directory test-unit
 	@$(MAKE) --no-print-directory test-scenario
 	@$(MAKE) --no-print-directory test-system
+
+# For SANITIZE=thread: only the tests that run several threads.
+test-threads: all $(BUILD)/test/unit/exchange_test
+	$(BUILD)/test/unit/exchange_test
+	@$(MAKE) --no-print-directory test-system \
+		SYSTEM_TESTS="$(shell grep -lE '(start|make)_daemon' test/system/test_*.py)"

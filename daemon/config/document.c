@@ -45,11 +45,9 @@ static struct place place_at_offset(const char *text, size_t offset)
 /* What follows the line's leading spaces. */
 static const char *line_content(const char *text, int line)
 {
-    for (; line > 1 && text; line--) {
-        text = strchr(text, '\n');
-        text += text != NULL;
-    }
-    return text ? text + strspn(text, " ") : "";
+    for (; line > 1 && *text; text++)
+        line -= *text == '\n';
+    return text + strspn(text, " ");
 }
 
 static bool next_event(struct builder *builder)

@@ -32,16 +32,19 @@ static void tick(struct bench *bench)
     bench->now += 100 * NS_PER_MS;
 }
 
-static void take_replies(struct bench *bench)
+/* True if there were any. */
+static bool take_replies(struct bench *bench)
 {
     char block[4096];
     for (ssize_t size; (size = recv(bench->client, block, sizeof block, 0)) > 0;)
         buffer_append(&bench->replies, block, size);
+    bool any = bench->replies.size;
     while (bench->replies.size) {
         int size = modbus_frame_size((const uint8_t *)bench->replies.data, bench->replies.size);
         PROMISE(size > MBAP_SIZE + 1);
         buffer_consume(&bench->replies, size);
     }
+    return any;
 }
 
 /* False once the server has closed the connection. */
@@ -52,9 +55,10 @@ static bool deliver(struct bench *bench, const uint8_t *piece, size_t size)
         PROMISE(turns < 2 * sizeof bench->stream.in);
         enum stream_need need =
             stream_take_turn(&bench->stream, bench->service, REQUESTS_PER_TURN, bench->now);
-        take_replies(bench);
-        bank_expire_partials(&bench->service->bank, bench->now);
-        tick(bench);
+        if (take_replies(bench) || need == NEED_TICK) {
+            bank_expire_partials(&bench->service->bank, bench->now);
+            tick(bench);
+        }
         if (need == NEED_INPUT || need == STREAM_ENDED || need == STREAM_GARBLED)
             return need == NEED_INPUT;
     }
