@@ -16,6 +16,7 @@
 #include "rt/realtime.h"
 #include "rt/ticker.h"
 #include "schema/units.h"
+#include "transport/device_poller.h"
 #include "transport/modbus_server.h"
 #include "transport/shm_server.h"
 
@@ -34,6 +35,7 @@ struct daemon {
     struct ticker *ticker;
     struct modbus_server *modbus_server;
     struct shm_server *shm_server;
+    struct device_pollers *devices;
     struct control_thread *control;
 
     struct ev_loop *loop;
@@ -151,7 +153,8 @@ static bool start(struct daemon *daemon, struct error *error)
     daemon->tuning.recorder = daemon->recorder;
     tuning_begin(&daemon->tuning, daemon->exchange);
     daemon->control = control_thread_start(&daemon->tuning, options->runtime_dir, error);
-    return daemon->control;
+    /* Last, so that a daemon that is refused has written nothing to another's drives. */
+    return daemon->control && (daemon->devices = device_pollers_start(daemon->exchange, error));
 }
 
 static void on_signal(struct ev_loop *loop, ev_signal *signal, int events)
@@ -224,6 +227,7 @@ static void close_if_open(int fd)
 static void stop(struct daemon *daemon, bool has_served)
 {
     bool control_ended = control_thread_stop(daemon->control);
+    device_pollers_stop(daemon->devices);
     modbus_server_stop(daemon->modbus_server);
     ticker_destroy(daemon->ticker);
     shm_server_stop(daemon->shm_server);

@@ -64,13 +64,15 @@ static void gather_device(struct gather *gather, struct exchange *exchange,
     for (int i = 0; i < config->axis_count; i++) {
         const struct axis_plan *plan = &config->axes[i].plan;
         struct axis_frame *frame = &gather->frame.axes[i];
-        frame->fed |= fed ? plan->sources & BIT(source) : 0;
         FOR_EACH_BIT (slot, inputs->has_values ? plan->connected : 0) {
             if (plan->routes[slot].source == source) {
                 frame->value[slot] = inputs->value[plan->routes[slot].value];
                 frame->given |= BIT(slot);
             }
         }
+        int force = SLOT(in.admittance.measured_torque);
+        if (fed && (plan->routes[force].source != source || isfinite(frame->value[force])))
+            frame->fed |= plan->sources & BIT(source);
     }
 }
 

@@ -1,0 +1,37 @@
+#include "transport/register_value.h"
+
+#include <float.h>
+#include <math.h>
+
+static double wrap(uint64_t count, enum register_type type)
+{
+    if (type == TYPE_INT16 || type == TYPE_INT32)
+        return type == TYPE_INT16 ? (int16_t)count : (int32_t)count;
+    int bits = type == TYPE_UINT16 ? 16 : type == TYPE_FLOAT32 ? FLT_MANT_DIG : 32;
+    return (double)(count & low_bits(bits));
+}
+
+static unsigned pack_bits(const double *values, int first, int end)
+{
+    unsigned word = 0;
+    for (int slot = first; slot < end; slot++) {
+        const struct signal *row = signal_table[slot].row;
+        if ((row->flags & IN_MAP) && (row->kind == SIGNAL_FLAG || row->kind == SIGNAL_COMMAND))
+            word |= (unsigned)(values[slot] != 0) << row->bit;
+    }
+    return word;
+}
+
+double register_signal_value(int slot, enum register_type type, const double *values, uint64_t tick)
+{
+    if (slot == SLOT_TICK)
+        return wrap(tick, type);
+    if (slot == SLOT_CONTROL_WORD)
+        return pack_bits(values, 0, INPUT_COUNT);
+    if (slot == SLOT_STATUS_WORD)
+        return pack_bits(values, INPUT_COUNT, SIGNAL_COUNT);
+
+    bool wraps = (slot == SLOT(in.heartbeat) || slot == SLOT(out.heartbeat)) &&
+                 type != TYPE_FLOAT32 && type != TYPE_FLOAT64 && fabs(values[slot]) < 0x1p62;
+    return wraps ? wrap(llround(values[slot]), type) : values[slot];
+}

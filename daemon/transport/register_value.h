@@ -1,0 +1,12 @@
+/* The number that a register carries for one of an axis's signals or words. */
+#pragma once
+
+#include "config/transport_config.h"
+
+/*
+ * `slot` may also be SLOT_CONTROL_WORD, SLOT_STATUS_WORD or SLOT_TICK; `values` is by slot. The
+ * tick and heartbeats wrap to fit the type, since a counter that saturated would look like a
+ * stopped one.
+ */
+double register_signal_value(int slot, enum register_type type, const double *values,
+                             uint64_t tick);
