@@ -8,6 +8,7 @@
 #define COMMANDS(X)                                                                                \
     X(check)                                                                                       \
     X(simulate)                                                                                    \
+    X(doctor)                                                                                      \
     X(map)                                                                                         \
     X(status)                                                                                      \
     X(top)                                                                                         \
