@@ -1,0 +1,54 @@
+/*
+ * The admittance step of every axis in a file, with its spring connected: once a period as a HAL
+ * thread runs its blocks ("paced"), or back to back with warm caches ("hot").
+ */
+#include <string.h>
+
+#include "bench/series.h"
+#include "config/config.h"
+#include "model/admittance.h"
+
+static struct {
+    struct admittance_inputs inputs;
+    struct admittance_tick tick;
+    struct admittance_state state;
+    struct admittance_outputs outputs;
+} axes[MAX_AXES];
+
+static void push(int axis, double seconds)
+{
+    axes[axis].inputs = (struct admittance_inputs){.virtual_mass = 2 + sin(seconds),
+                                                   .mass_factor = 1,
+                                                   .damping_factor = 1,
+                                                   .connect_spring = 1};
+    axes[axis].tick = (struct admittance_tick){
+        .inputs = &axes[axis].inputs, .force = hand_force(axis, seconds), .running = true};
+}
+
+int main(int word_count, char **words)
+{
+    if (word_count != 4)
+        give_up("Usage: admittance_bench FILE paced|hot SAMPLES");
+    struct error error;
+    struct config *config = config_load_file(words[1], FOR_MACHINE, &error);
+    if (!config)
+        give_up("%s", error.text);
+    const struct engine_config *engine = &config->engine;
+    bool paced = strcmp(words[2], "paced") == 0;
+    struct series times = series_create(whole_number(words[3]), "step");
+
+    for (int64_t due = clock_now(); times.count < times.capacity; due += to_ns(config->period)) {
+        for (int i = 0; i < engine->axis_count; i++)
+            push(i, times.count * config->period);
+        if (paced)
+            sleep_until(due);
+        clock_now(); /* only the step should be cold, not the clock */
+        int64_t start = clock_now();
+        for (int i = 0; i < engine->axis_count; i++)
+            admittance_step(&engine->axes[i].plan.admittance, &axes[i].state, &axes[i].tick,
+                            &axes[i].outputs);
+        series_add(&times, clock_now() - start);
+    }
+    series_finish(&times);
+    config_free(config);
+}
