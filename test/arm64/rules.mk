@@ -1,0 +1,13 @@
+# For scripts/check-arm64. run_cases names its objects, so that a cross build needs only libc.
+
+ENGINE_SOURCES := $(wildcard $(patsubst %,daemon/%/*.c,base schema model engine))
+
+$(BUILD)/test/arm64/write_cases: $(call objects,test/arm64/write_cases.c \
+		test/support/random.c test/support/random_config.c) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $(ADMITD_LIBS)
+
+$(BUILD)/test/arm64/run_cases: $(call objects,test/arm64/run_cases.c test/support/random.c \
+		$(ENGINE_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) -lm
