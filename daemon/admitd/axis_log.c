@@ -68,7 +68,7 @@ static void log_missed_ticks(struct axis_log *log, const struct exchange *exchan
     board_read(&exchange->board, 0, &snapshot);
     if (snapshot.facts.missed == log->missed || clock_now() < log->missed_quiet_until)
         return;
-    log_message(LEVEL_WARNING, "%" PRIu64 " ticks were missed, %" PRIu64 " since the start",
+    log_message(LEVEL_WARNING, "missed ticks: %" PRIu64 " more, %" PRIu64 " since the start",
                 snapshot.facts.missed - log->missed, snapshot.facts.missed);
     log->missed = snapshot.facts.missed;
     log->missed_quiet_until = clock_now() + MISSED_INTERVAL_NS;

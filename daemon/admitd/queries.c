@@ -32,7 +32,10 @@ static int visit_parameters(const struct view *view, const char *prefix, row_vis
     int count = 0;
     for (int i = 0; i < view->listing.count; i++) {
         const struct listed *entry = &view->listing.entries[i];
-        if (entry->is_structure || !path_is_within(entry->path, prefix))
+        /* What is unset and cannot be set is clutter, unless it is asked for by name. */
+        bool is_clutter = entry->needs_restart && strcmp(entry->value, "null") == 0 &&
+                          strcmp(entry->path, prefix) != 0;
+        if (entry->is_structure || is_clutter || !path_is_within(entry->path, prefix))
             continue;
         bool was_set = stored_values_find(&view->tuning->stored, entry->path) >= 0;
         const char *note = was_set ? "set" : entry->needs_restart ? "needs a restart" : "";
