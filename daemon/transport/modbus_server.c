@@ -164,10 +164,11 @@ static void on_after_poll(struct ev_loop *loop, ev_check *watcher, int events)
 /* One request each, so that a client that pipelines its paces cannot starve another's write. */
 static void resume_waiting(struct modbus_server *server)
 {
-    struct client *last = TAILQ_LAST(&server->waiting_for_tick, client_list);
-    for (bool more = last; more;) {
-        struct client *client = TAILQ_FIRST(&server->waiting_for_tick);
-        more = client != last;
+    /* Those that still have to wait go to the back, so the round ends at whoever is last now. */
+    const struct client *last = TAILQ_LAST(&server->waiting_for_tick, client_list);
+    for (struct client *client = TAILQ_FIRST(&server->waiting_for_tick), *next; client;
+         client = next) {
+        next = client == last ? NULL : TAILQ_NEXT(client, in_queue);
         serve(client, 1, clock_now());
     }
 }
