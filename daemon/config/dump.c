@@ -12,7 +12,8 @@ static void dump_items(const struct param *param, const struct list *list, int i
     for (int i = 0; i < list->count; i++) {
         size_t start = out->size;
         dump_members(param, list_item(param, list, i), indent + 2, out);
-        out->data[start + indent] = '-';
+        if (out->data && out->size > start)
+            out->data[start + indent] = '-';
     }
 }
 

@@ -66,12 +66,12 @@ struct preset {
 struct param {
     const char *key;
     enum param_type type;
+    unsigned flags;
     size_t offset;
     const char *help;
     const char *unit;
     const char *fallback; /* the default, as a user would write it; NULL leaves it unset */
     double min, max;
-    unsigned flags;
     const char *alias;          /* another key that is accepted */
     const char *const *choices; /* ends with NULL */
     const struct param *members;

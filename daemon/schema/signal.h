@@ -21,10 +21,10 @@ enum signal_flag {
 struct signal {
     const char *name;
     enum signal_kind kind;
+    unsigned flags;
     size_t offset;
     const char *help;
     const char *unit; /* for a linear axis; a rotary one has rad for m and N m for N */
-    unsigned flags;
     int register_offset, bit;
     /* Inputs only. */
     double initial;
