@@ -145,7 +145,9 @@ void compliance_step(const struct axis_tick *tick, const struct input_frame *fra
 
     if (axis_is(axis, STATE_RUNNING))
         check_force_and_position(tick);
-    step.running = axis_is(axis, STATE_RUNNING);
+    step.running = axis_is(axis, STATE_RUNNING) && !(tick->frame->events & EVENT_BRAKE);
+    if ((tick->frame->events & EVENT_BRAKE) && !admittance_is_stopping(&axis->admittance))
+        admittance_stop(&tick->plan->admittance, &axis->admittance, tick->plan->stop_ticks);
     step_model(tick, &step);
 
     if (step.running && supervision->watches_oscillation &&

@@ -60,6 +60,20 @@ int engine_retune_obstacle(const struct engine *engine, const struct engine_conf
     return -1;
 }
 
+uint64_t engine_retune_overruns(const struct engine *engine, const struct engine_config *next)
+{
+    uint64_t overruns = 0;
+    for (int i = 0; i < next->axis_count; i++) {
+        const struct admittance_state *state = &engine->axes[i].admittance;
+        struct range travel = next->axes[i].plan.admittance.position;
+        double position = state->motion.position, velocity = state->motion.setpoint_velocity;
+        if (!state->pinned &&
+            (velocity > 0 ? position >= travel.max : velocity < 0 && position <= travel.min))
+            overruns |= BIT(i);
+    }
+    return overruns;
+}
+
 void engine_retune(struct engine *engine, const struct engine_config *next)
 {
     for (int i = 0; i < next->axis_count; i++) {

@@ -66,6 +66,12 @@ void engine_step(struct engine *engine, const struct input_frame *frame);
 /* The first axis whose actuator lies outside the new limits, or -1 if the retune can go ahead. */
 int engine_retune_obstacle(const struct engine *engine, const struct engine_config *next);
 
+/*
+ * The axes that are moving outward beyond the new travel, and that the retune would stop dead.
+ * Give them EVENT_BRAKE, and retune once there are none.
+ */
+uint64_t engine_retune_overruns(const struct engine *engine, const struct engine_config *next);
+
 /* Between two ticks. `next` may differ only in what needs no restart. */
 void engine_retune(struct engine *engine, const struct engine_config *next);
 

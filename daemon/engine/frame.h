@@ -11,6 +11,7 @@ enum frame_event {
     EVENT_HALF_WRITTEN = 1 << 3, /* half of a 32-bit value was left alone for too long */
     EVENT_WORD_ORDER = 1 << 4,
     EVENT_WRITER_GONE = 1 << 5, /* the shared-memory writer closed or died */
+    EVENT_BRAKE = 1 << 6, /* while set, the setpoint ramps to rest and stays there, still running */
 };
 
 #define COMMAND_COUNT 3

@@ -27,6 +27,7 @@ struct ticker {
     struct pacer pacer;
     struct tick_facts facts;
     struct gather gather;
+    uint64_t braking; /* axes that the retune in hand waits for */
     struct axis_news told[MAX_AXES];
 };
 
@@ -47,7 +48,10 @@ static struct wake await_tick(struct ticker *ticker)
 static void retune(struct ticker *ticker, struct request *request)
 {
     request->obstacle = engine_retune_obstacle(ticker->engine, &request->config->engine);
-    if (request->obstacle >= 0)
+    uint64_t overruns = engine_retune_overruns(ticker->engine, &request->config->engine);
+    /* An axis that has come to rest stays so until the others have too. */
+    ticker->braking = overruns && request->obstacle < 0 ? ticker->braking | overruns : 0;
+    if (request->obstacle >= 0 || ticker->braking)
         return;
     engine_retune(ticker->engine, &request->config->engine);
     ticker->config = request->config;
@@ -124,7 +128,7 @@ static void run_tick(struct ticker *ticker, const struct wake *wake)
 {
     struct exchange *exchange = ticker->exchange;
     struct input_frame *frame = &ticker->gather.frame;
-    struct request *request = take_request(exchange);
+    struct request *request = ticker->braking ? &exchange->request : take_request(exchange);
     if (request && request->config)
         retune(ticker, request);
 
@@ -133,6 +137,8 @@ static void run_tick(struct ticker *ticker, const struct wake *wake)
     frame->lateness = to_seconds(wake->lateness);
     if (request && !request->config)
         frame->axes[request->axis].events |= request->command;
+    FOR_EACH_BIT (axis, ticker->braking)
+        frame->axes[axis].events |= EVENT_BRAKE;
     const struct tick_facts *facts = &ticker->facts;
     trace_before_step(&exchange->trace, ticker->engine, facts->tick + 1, facts->generation);
     engine_step(ticker->engine, frame);
@@ -141,7 +147,7 @@ static void run_tick(struct ticker *ticker, const struct wake *wake)
 
     for (int i = 0; i < ticker->config->engine.axis_count; i++)
         report_axis(ticker, i);
-    if (request)
+    if (request && !ticker->braking)
         finish_request(ticker, request);
     if (frame->shutdown && engine_is_at_rest(ticker->engine))
         atomic_store(&exchange->at_rest, true);

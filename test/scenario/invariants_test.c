@@ -87,6 +87,8 @@ static bool disturb_axis(int axis)
         rig.silent ^= BIT(axis);
     if (chance(0.0001))
         rig.frame.axes[axis].events |= EVENT_HALF_WRITTEN;
+    if (chance(0.0005))
+        rig.frame.axes[axis].events |= EVENT_BRAKE;
     if (!chance(0.02))
         return false;
     int command = chance(0.7) ? SLOT(in.clear_fault) : chance(0.7) ? SLOT(in.reset) : SLOT(in.tare);

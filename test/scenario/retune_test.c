@@ -133,10 +133,14 @@ START_TEST(a_ramping_velocity_limit_leaves_room_to_brake)
 }
 END_TEST
 
-START_TEST(a_narrowed_travel_stops_the_axis_where_it_is)
+START_TEST(a_narrowed_travel_waits_for_a_ramp_and_then_holds_the_axis)
 {
     rig_start_running("", "");
     rig_push(8, 1000);
+    rig.frame.axes[0].events |= EVENT_BRAKE;
+    ck_assert_double_le(rig_run(100).setpoint.velocity_step, 0.1 / 100 + 1e-9);
+    assert_exactly(rig.setpoint->velocity, 0);
+    assert_exactly(rig.axis->state, STATE_RUNNING);
     set("x/admittance/positionIntegrator/outputMax", "0.01");
     assert_exactly(rig_run(100).setpoint.position_step, 0);
     ck_assert(rig.setpoint->position > 0.09);
@@ -209,7 +213,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_second_retune_goes_on_from_where_the_first_has_got_to);
     tcase_add_test(tests, a_lowered_velocity_limit_is_a_ramp);
     tcase_add_test(tests, a_ramping_velocity_limit_leaves_room_to_brake);
-    tcase_add_test(tests, a_narrowed_travel_stops_the_axis_where_it_is);
+    tcase_add_test(tests, a_narrowed_travel_waits_for_a_ramp_and_then_holds_the_axis);
     tcase_add_test(tests, a_lowered_acceleration_limit_lengthens_a_stop_under_way);
     tcase_add_test(tests, a_lowered_rate_limit_is_a_ramp);
     tcase_add_test(tests, actuator_limits_that_exclude_the_position_are_refused);

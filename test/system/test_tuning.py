@@ -160,6 +160,31 @@ def test_actuator_limits_that_exclude_its_position_are_refused_and_not_stored(st
     assert daemon.get("x/actuator/maxDeflection") == daemon.get("x/actuator/fin_max") == 0.31
 
 
+@pytest.mark.parametrize("side, force", [("outputMax", -5), ("outputMin", 5)])
+def test_narrowing_the_travel_behind_a_moving_axis_ramps_it(start_daemon, tmp_path, side, force):
+    daemon = start_daemon(tuned())
+    recording = tmp_path / "all.rec"
+    with daemon.client() as client, subprocess.Popen(
+            [ADMITCTL, "--runtime-dir", daemon.runtime_dir, "record", "--full", recording]
+    ) as record:
+        try:
+            wait_until(lambda: recording.exists() and recording.stat().st_size)
+            start_pushing(client, force)
+            daemon.ctl("set", f"x/admittance/positionIntegrator/{side}", "0")
+            client.exchange()
+            held, goal = client[POSITION], client.tick + 200
+            exchange_until(client, lambda: client.tick > goal)
+            assert (client["x/state"], client[POSITION], client[VELOCITY]) == (RUNNING, held, 0)
+            client[FORCE] = -force
+            exchange_until(client, lambda: abs(client[POSITION]) < abs(held) / 2)
+        finally:
+            record.terminate()
+    speeds = [float(row.split(",")[1])
+              for row in admitctl("replay", recording, "-s", VELOCITY).stdout.splitlines()[1:]]
+    assert max(map(abs, speeds)) > 0.06
+    assert max(abs(after - before) for before, after in zip(speeds, speeds[1:])) <= 5 / 4 * 0.001
+
+
 def test_sighup_reloads(start_daemon):
     daemon = start_daemon(tuned())
     daemon.write(tuned(massLookup=3))
