@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "admitctl/csv_heading.h"
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "schema/nearest.h"
@@ -41,16 +42,8 @@ static const struct signal_entry *signal_named(const char *name)
 /* Units a second for a heading such as time, t, time_ms or "Time (s)"; 0 for any other. */
 static double time_column_units(const char *name)
 {
-    static const char *const units[] = {"", "s", "sec", "seconds", "ms", "us", "µs", "ns"};
-    static const double counts[] = {1, 1, 1, 1, 1e3, 1e6, 1e6, 1e9};
-    char word[16] = "", unit[16] = "";
-    sscanf(name, "%15[a-zA-Z]%*[_/ ([]%15[^])]", word, unit);
-    bool is_time =
-        !strcasecmp(word, "time") || !strcasecmp(word, "t") || !strcasecmp(word, "timestamp");
-    for (int i = 0; is_time && i < COUNT_OF(units); i++)
-        if (strcasecmp(unit, units[i]) == 0 && (*unit || !name[strlen(word)]))
-            return counts[i];
-    return 0;
+    struct heading heading = split_heading(name);
+    return is_time_heading(&heading) ? units_per_second(heading.unit) : 0;
 }
 
 static bool is_known_column(const char *name, void *context)
