@@ -9,6 +9,7 @@ modbus:
 
 axes:
   - name: handle
+    supervision: {group: chain}  # so that clearing handle's fault clears carriage's too
     admittance: &light
       measuredTorqueDeadZone: 0.5
       positionCoefficientLookup: 1
@@ -23,6 +24,7 @@ axes:
   - name: carriage
     # No client writes this axis. It waits for handle, and stops when handle has a fault.
     source: none
+    supervision: {group: chain}
     startPosition: 0
     connect:
       admittance/measuredTorque: handle/admittance/outputTorque

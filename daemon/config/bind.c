@@ -76,6 +76,19 @@ static bool bind_several(struct loader *loader, const struct param *param, const
     return true;
 }
 
+/* Counts the sections that have this key, and gives the last of them. */
+static int find_homes(const struct param *group, const char *key, const struct param **home)
+{
+    int count = 0;
+    if (param_find(group->members, key)) {
+        *home = group;
+        count++;
+    }
+    for (const struct param *row = group->members; row->key; row++)
+        count += param_is_leaf(row) ? 0 : find_homes(row, key, home);
+    return count;
+}
+
 static bool refuse_unknown_key(struct loader *loader, const struct param *group,
                                const struct node *key, const char *path)
 {
@@ -85,6 +98,14 @@ static bool refuse_unknown_key(struct loader *loader, const struct param *group,
     struct nearest nearest = nearest_to(key->text);
     for (const struct param *row = group->members; row->key; row++)
         nearest_offer(&nearest, row->key);
+
+    const struct param *home = NULL;
+    if (find_homes(&config_root, key->text, &home) == 1)
+        return REFUSE_AT(loader, key, path,
+                         "unknown key here, as it belongs %s%s: check its indentation; the nearest "
+                         "valid key is '%s'",
+                         home == &config_root ? "at the top level" : "under ", home->key,
+                         nearest.word);
     return REFUSE_AT(loader, key, path, "unknown key; the nearest valid key is '%s'", nearest.word);
 }
 

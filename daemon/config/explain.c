@@ -20,7 +20,8 @@ static void explain_stale_input(const struct config *config, double detail, stru
     if (detail == HALF_WRITTEN_DETAIL)
         buffer_printf(out, "half of a 32-bit value was written and its other half never came");
     else if (source >= FIRST_DEVICE_SOURCE)
-        buffer_printf(out, "device %s stopped answering", source_name(config, source));
+        buffer_printf(out, "device %s has had no good poll; the log says why",
+                      source_name(config, source));
     else
         buffer_printf(out, "the %s client stopped feeding the watchdog",
                       source_name(config, source));

@@ -115,11 +115,17 @@ static bool add_devices(struct loader *loader, struct axis_config *axis, int ind
                 axis->plan.sources |= BIT(FIRST_DEVICE_SOURCE + i);
 
         double timeout = axis->watchdog.timeout;
-        if ((axis->plan.sources & BIT(FIRST_DEVICE_SOURCE + i)) && timeout > 0 &&
-            timeout <= device->period)
+        if (!(axis->plan.sources & BIT(FIRST_DEVICE_SOURCE + i)) || timeout == 0)
+            continue;
+        if (timeout <= device->period)
             return REFUSE(loader, axis->name, "watchdog/timeout",
                           "it must be longer than the period of device %s, %s", device->name,
                           duration_format(device->period).text);
+        if (timeout <= device->timeout + 2 * device->period)
+            loader_warn(loader, axis->name, "watchdog/timeout",
+                        "one late reply from device %s will be a fault; to ride through it, stay "
+                        "above the device's timeout plus two of its periods",
+                        device->name);
     }
     return true;
 }

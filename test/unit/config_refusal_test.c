@@ -57,6 +57,8 @@ static const struct message_case refusals[] = {
     {BESIDE("- ^name: y"), "y", "needs a model"},
 
     {ADMITTANCE("^stifnessLookup: 1"), "x/admittance/stifnessLookup", "key is 'stiffnessLookup'"},
+    {AXIS("^stiffnessLookup: 1"), "x/stiffnessLookup", "belongs under admittance"},
+    {AXIS("^watch: on"), "x/watch", "belongs at the top level"},
     {ADMITTANCE("^massLookup: 1"), "x/admittance/massLookup", "repeated key"},
     {ADMITTANCE("massCorrection: ^1"), "x/admittance/massCorrection", "-0.9 to 0.9"},
     {ADMITTANCE("massCorrection: ^.nan"), "x/admittance/massCorrection", "not finite"},
