@@ -9,7 +9,7 @@
 static const struct signal axis_input_rows[] = {
     {INPUT("run", FLAG, run), AT_BIT(0, 0, ZERO_WHEN_BAD),
      .help = "Lets the axis move; clearing it is a controlled stop"},
-    {INPUT("heartbeat", U16, heartbeat), AT(1, 0),
+    {INPUT("heartbeat", U16, heartbeat), AT(1, 0), RANGE(-0x1p64, 0x1p64),
      .help = "Any changing number; feeds the watchdog"},
     {INPUT("reset", COMMAND, reset), AT_BIT(0, 4, 0),
      .help = "Moves the setpoint to referencePVA/position, when idle, faulted or disabled"},

@@ -53,6 +53,11 @@ static bool has_rung(const struct doorbell *doorbell, uint32_t paces_used, int64
     return false;
 }
 
+void pacer_expect_input(struct pacer *pacer, int64_t last_paced)
+{
+    pacer->deadline = last_paced + SILENT_PERIODS * pacer->period;
+}
+
 static struct wake paced_wake(struct pacer *pacer, const struct doorbell *doorbell)
 {
     int64_t now = clock_now();
@@ -65,7 +70,7 @@ static struct wake paced_wake(struct pacer *pacer, const struct doorbell *doorbe
     struct wake wake = {.time = now,
                         .lateness = later(later(now - due, now - pacer->deadline), 0),
                         .missed = later(now - pacer->deadline, 0) / pacer->period};
-    pacer->deadline = now + SILENT_PERIODS * pacer->period;
+    pacer_expect_input(pacer, now);
     return wake;
 }
 

@@ -28,3 +28,6 @@ struct wake pacer_wait(struct pacer *pacer);
  */
 struct wake pacer_wait_for_input(struct pacer *pacer, const struct doorbell *doorbell,
                                  uint32_t paces_used);
+
+/* Holds the timer back after a tick that used a pace, even if the timer had started that tick. */
+void pacer_expect_input(struct pacer *pacer, int64_t last_paced);

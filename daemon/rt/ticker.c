@@ -122,6 +122,8 @@ static void publish(struct ticker *ticker, const struct wake *wake)
     board_post(&exchange->board, &ticker->facts, ticker->engine);
     if (answers_pace && exchange_is_paced_by_modbus(exchange))
         eventfd_write(exchange->paced_fd, 1);
+    if (answers_pace && ticker->config->clock == CLOCK_MODE_INPUT)
+        pacer_expect_input(&ticker->pacer, wake->time);
 }
 
 static void run_tick(struct ticker *ticker, const struct wake *wake)

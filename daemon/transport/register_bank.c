@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "transport/register_value.h"
 
 /* A reload may shorten a time-out while a partial value waits. */
 #define RECHECK_NS (100 * NS_PER_MS)
@@ -42,31 +43,6 @@ static unsigned parts_within(const struct register_field *field, int first, int 
 
 /* Reading. */
 
-/* A counter that saturated would look like a stopped one. */
-static double wrap_count(uint64_t count, enum register_type type)
-{
-    switch (type) {
-    case TYPE_INT16:
-        return (int16_t)count;
-    case TYPE_UINT16:
-        return (uint16_t)count;
-    case TYPE_INT32:
-        return (int32_t)count;
-    case TYPE_FLOAT32:
-        return (double)(count & low_bits(24));
-    case TYPE_UINT32:
-    case TYPE_FLOAT64:
-        break;
-    }
-    return (uint32_t)count;
-}
-
-static double wrap_heartbeat(double value, enum register_type type)
-{
-    bool is_float = type == TYPE_FLOAT32 || type == TYPE_FLOAT64;
-    return is_float || !(fabs(value) < 0x1p62) ? value : wrap_count(llround(value), type);
-}
-
 static uint64_t header_count(const struct register_bank *bank, enum header_slot slot)
 {
     const struct exchange *exchange = bank->exchange;
@@ -84,32 +60,23 @@ static uint64_t header_count(const struct register_bank *bank, enum header_slot 
     return counts[slot];
 }
 
-static unsigned pack_word(const struct register_bank *bank, int axis, int word)
+/* An input reads back as it was written, not as the tick used it. */
+static double axis_value(const struct register_bank *bank, struct signal_ref signal,
+                         enum register_type type)
 {
-    bool is_control = word == SLOT_CONTROL_WORD;
+    bool is_input = signal.slot < INPUT_COUNT || signal.slot == SLOT_CONTROL_WORD;
     const double *values =
-        is_control ? bank->inputs.ports[axis].value : bank->snapshot.axes[axis].slot;
-    unsigned bits = 0;
-    FOR_EACH_BIT (slot, is_control ? bank->map.control_slots : bank->map.status_slots)
-        bits |= (unsigned)(values[slot] != 0) << signal_table[slot].row->bit;
-    return bits;
+        is_input ? bank->inputs.ports[signal.axis].value : bank->snapshot.axes[signal.axis].slot;
+    return register_signal_value(signal.slot, type, values, bank->snapshot.facts.tick);
 }
 
 static double field_value(const struct register_bank *bank, const struct register_field *field)
 {
-    int axis = field->signal.axis, slot = field->signal.slot;
-    if (axis == HEADER_AXIS)
-        return slot == HEADER_ORDER_CHECK ? ORDER_CHECK_VALUE
-                                          : wrap_count(header_count(bank, slot), field->type);
-    if (slot == SLOT_TICK)
-        return wrap_count(bank->snapshot.facts.tick, field->type);
-    if (slot >= SIGNAL_COUNT)
-        return pack_word(bank, axis, slot);
-
-    double value = field->is_input ? bank->inputs.ports[axis].value[slot]
-                                   : bank->snapshot.axes[axis].slot[slot];
-    bool is_heartbeat = slot == SLOT(in.heartbeat) || slot == SLOT(out.heartbeat);
-    return is_heartbeat ? wrap_heartbeat(value, field->type) : value;
+    if (field->signal.axis != HEADER_AXIS)
+        return axis_value(bank, field->signal, field->type);
+    if (field->signal.slot == HEADER_ORDER_CHECK)
+        return ORDER_CHECK_VALUE;
+    return register_wrap_count(header_count(bank, field->signal.slot), field->type);
 }
 
 void bank_read(struct register_bank *bank, int first, int count, uint16_t *values)
@@ -138,7 +105,8 @@ void bank_read_bits(struct register_bank *bank, int word, int first, int count, 
     unsigned packed = 0;
     for (int at = first; at < first + count; at++) {
         if (at == first || at % BITS_PER_AXIS == 0)
-            packed = pack_word(bank, at / BITS_PER_AXIS, word);
+            packed = (unsigned)axis_value(bank, (struct signal_ref){at / BITS_PER_AXIS, word},
+                                          TYPE_UINT16);
         bits[at - first] = packed >> at % BITS_PER_AXIS & 1;
     }
 }

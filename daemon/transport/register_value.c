@@ -3,7 +3,7 @@
 #include <float.h>
 #include <math.h>
 
-static double wrap(uint64_t count, enum register_type type)
+double register_wrap_count(uint64_t count, enum register_type type)
 {
     if (type == TYPE_INT16 || type == TYPE_INT32)
         return type == TYPE_INT16 ? (int16_t)count : (int32_t)count;
@@ -25,7 +25,7 @@ static unsigned pack_bits(const double *values, int first, int end)
 double register_signal_value(int slot, enum register_type type, const double *values, uint64_t tick)
 {
     if (slot == SLOT_TICK)
-        return wrap(tick, type);
+        return register_wrap_count(tick, type);
     if (slot == SLOT_CONTROL_WORD)
         return pack_bits(values, 0, INPUT_COUNT);
     if (slot == SLOT_STATUS_WORD)
@@ -33,5 +33,5 @@ double register_signal_value(int slot, enum register_type type, const double *va
 
     bool wraps = (slot == SLOT(in.heartbeat) || slot == SLOT(out.heartbeat)) &&
                  type != TYPE_FLOAT32 && type != TYPE_FLOAT64 && fabs(values[slot]) < 0x1p62;
-    return wraps ? wrap(llround(values[slot]), type) : values[slot];
+    return wraps ? register_wrap_count(llround(values[slot]), type) : values[slot];
 }
