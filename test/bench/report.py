@@ -23,15 +23,18 @@ def as_reported(times):
 class Table:
     def __init__(self):
         self.met, self.missed, self.skipped = [], [], []
-        self.title = ""
+        self.title, self.has_heading = "", False
 
     def begin(self, title):
         self.title = title
-        print(f"\n{title:<{LABEL_WIDTH + 2}}" + "".join(f"{name:>9}" for name in SHARES) + " us",
-              flush=True)
+        self.has_heading = False
+        print(f"\n{title}", flush=True)
 
     def times(self, label, samples):
         """Prints samples, or percentiles that are already known, and returns the percentiles."""
+        if not self.has_heading:
+            print(f"  {'in us':<{LABEL_WIDTH}}" + "".join(f"{name:>9}" for name in SHARES))
+            self.has_heading = True
         found = samples if isinstance(samples, dict) else percentiles(samples)
         print(f"  {label:<{LABEL_WIDTH}}" + "".join(
             f"{value:9.{2 if value < 100 else 0}f}" for value in found.values()), flush=True)

@@ -155,7 +155,8 @@ def tick(table, rounds):
         status = daemon.status()
     times = table.times("admitd, shared memory and flight recorder on",
                         as_reported(status["computeTime"]))
-    table.judge("p99", times["p99"], 40, " us")
+    for share in ("p50", "p99"):
+        table.judge(share, times[share], 40, " us")
     table.note(f"{status['missedTicks']} missed in {status['ticks']} ticks")
 
 
@@ -190,20 +191,18 @@ def modbus(table, rounds):
 def shm(table, rounds):
     """Shared-memory round trip, 6 axes"""
     need_realtime()
-    computing = []
 
     def daemon_turn():
         with running(machine(clock="input", **SHM)) as daemon:
-            trips = shm_trips(daemon, TRIPS)
-            computing.append(as_reported(daemon.status()["computeTime"])["p50"])
-            return trips
+            return shm_trips(daemon, TRIPS)
 
     times = in_turns(rounds, ours=daemon_turn, futex=lambda: sample(
         *on(OTHER_CPU, CLIENT_PRIORITY), program("futex"), TICK_CPU, TICK_PRIORITY, TRIPS)["trip"])
     baseline = table.times("a bare futex ping-pong", times["futex"])
     ours = table.times("admitd, clock: input, force to fresh setpoint", times["ours"])
-    compute = statistics.median(computing)
-    table.judge(f"ratio at p50, less the tick's {compute:.1f} us",
+    # Not the daemon's own figure, which includes waking the client.
+    compute = statistics.median(time_engine(5000, (6, "moving"))["moving-6"])
+    table.judge(f"ratio at p50, less the engine's {compute:.1f} us",
                 (ours["p50"] - compute) / baseline["p50"], 1.5)
 
 
