@@ -9,11 +9,24 @@ static int64_t later(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/*
+ * The kernel's own timer tick falls on whole milliseconds. A period that divides into it or is a
+ * multiple of it would meet it for ever or never, by the luck of the start; so start in between.
+ */
+static int64_t first_deadline(int64_t now, int64_t period)
+{
+    int64_t step = period < NS_PER_MS ? period : NS_PER_MS;
+    return (now / step + 1) * step + step / 2;
+}
+
 struct pacer pacer_start(int64_t period, int64_t spin)
 {
     int64_t now = clock_now();
-    return (struct pacer){
-        .period = period, .spin = spin, .deadline = now, .earliest = now, .last_wake = now};
+    return (struct pacer){.period = period,
+                          .spin = spin,
+                          .deadline = first_deadline(now, period),
+                          .earliest = now,
+                          .last_wake = now};
 }
 
 static int64_t wait_until(const struct pacer *pacer, int64_t deadline)
