@@ -7,10 +7,7 @@
 
 void ring_init(struct ring *ring, size_t capacity)
 {
-    size_t rounded = 1;
-    while (rounded < capacity)
-        rounded *= 2;
-    *ring = (struct ring){.bytes = allocate(rounded, 1), .capacity = rounded};
+    *ring = (struct ring){.bytes = allocate(capacity, 1), .capacity = capacity};
 }
 
 void ring_free(struct ring *ring)
@@ -24,16 +21,16 @@ bool ring_has_room(const struct ring *ring, size_t size)
     return size <= ring->capacity - used;
 }
 
-static size_t before_wrap(const struct ring *ring, size_t position, size_t size)
+static size_t before_wrap(const struct ring *ring, uint64_t position, size_t size)
 {
-    size_t room = ring->capacity - (position & (ring->capacity - 1));
+    size_t room = ring->capacity - position % ring->capacity;
     return size < room ? size : room;
 }
 
 void ring_put(struct ring *ring, const void *bytes, size_t size)
 {
     size_t first = before_wrap(ring, ring->staged, size);
-    memcpy(ring->bytes + (ring->staged & (ring->capacity - 1)), bytes, first);
+    memcpy(ring->bytes + ring->staged % ring->capacity, bytes, first);
     if (first < size)
         memcpy(ring->bytes, (const char *)bytes + first, size - first);
     ring->staged += size;
@@ -46,11 +43,11 @@ void ring_commit(struct ring *ring)
 
 bool ring_take(struct ring *ring, void *bytes, size_t size)
 {
-    size_t read = atomic_load_explicit(&ring->read, memory_order_relaxed);
+    uint64_t read = atomic_load_explicit(&ring->read, memory_order_relaxed);
     if (atomic_load_explicit(&ring->written, memory_order_acquire) - read < size)
         return false;
     size_t first = before_wrap(ring, read, size);
-    memcpy(bytes, ring->bytes + (read & (ring->capacity - 1)), first);
+    memcpy(bytes, ring->bytes + read % ring->capacity, first);
     memcpy((char *)bytes + first, ring->bytes, size - first);
     atomic_store_explicit(&ring->read, read + size, memory_order_release);
     return true;

@@ -4,15 +4,15 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct ring {
     char *bytes;
     size_t capacity;
-    size_t staged; /* the producer's */
-    _Atomic size_t written, read;
+    uint64_t staged; /* the producer's */
+    _Atomic uint64_t written, read;
 };
 
-/* The capacity is rounded up to a power of two. */
 void ring_init(struct ring *ring, size_t capacity);
 void ring_free(struct ring *ring);
 
