@@ -134,6 +134,7 @@ void compliance_step(const struct axis_tick *tick, const struct input_frame *fra
         .inputs = &axis->signals.in.admittance,
         .force = sense_force(tick, drivers),
         .drivers = drivers,
+        .marks = &tick->engine->bookmarks[tick->index],
         .tracks_reference = supervision->tracks_reference && reference_is_known(tick),
     };
     if (tick->plan->canceller.enable)

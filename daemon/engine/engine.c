@@ -15,6 +15,7 @@ struct engine *engine_create(const struct engine_config *config, bool offline)
         .offline = offline,
         .axes = allocate(config->axis_count, sizeof *engine->axes),
         .histories = allocate(config->axis_count, sizeof *engine->histories),
+        .bookmarks = allocate(config->axis_count, sizeof *engine->bookmarks),
     };
     for (int i = 0; i < config->axis_count; i++)
         for (int slot = 0; slot < INPUT_COUNT; slot++)
@@ -28,6 +29,7 @@ void engine_destroy(struct engine *engine)
         return;
     free(engine->axes);
     free(engine->histories);
+    free(engine->bookmarks);
     free(engine);
 }
 
@@ -79,6 +81,7 @@ void engine_retune(struct engine *engine, const struct engine_config *next)
     for (int i = 0; i < next->axis_count; i++) {
         const struct axis_plan *old = &engine->config->axes[i].plan, *new = &next->axes[i].plan;
         struct axis *axis = &engine->axes[i];
+        engine->bookmarks[i] = (struct admittance_bookmarks){0};
         if (old->admittance_hash != new->admittance_hash)
             admittance_retune(&old->admittance, &new->admittance, &axis->admittance,
                               &axis->signals.out.admittance, new->retune_ticks);

@@ -56,6 +56,7 @@ struct engine {
     bool offline; /* as in simulate: no watchdog, and an unknown start position is 0 */
     struct axis *axes;
     struct axis_history *histories;
+    struct admittance_bookmarks *bookmarks;
 };
 
 struct engine *engine_create(const struct engine_config *config, bool offline);

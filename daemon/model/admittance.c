@@ -21,9 +21,11 @@ static double table_input(const struct work *work, enum admittance_table table, 
     return work->model->tables[table].driven ? work->tick->drivers[table] : usual;
 }
 
-static double table_at(const struct work *work, enum admittance_table table, double usual)
+static inline double table_at(const struct work *work, enum admittance_table table, double usual)
 {
-    return lookup_at(&work->model->tables[table], table_input(work, table, usual));
+    return lookup_sample(&work->model->tables[table], &work->tick->marks->tables[table],
+                         table_input(work, table, usual))
+        .value;
 }
 
 /* A filter starts at its first input, and again after a retune, whose glide bridges the gap. */
@@ -49,7 +51,8 @@ static struct damper build_damper(const struct work *work, double position_facto
     double filtered = work->state->filtered[DAMPING_TABLE_FILTER];
     double factor = work->tick->inputs->damping_factor;
 
-    struct damper damper = {.scale = position_factor, .limit = work->gains->damper_limit};
+    struct damper damper = {
+        .scale = position_factor, .limit = work->gains->damper_limit, .marks = work->tick->marks};
     if (table->varies && !table->driven) {
         damper.table = table;
         damper.share = share * factor;
@@ -113,7 +116,8 @@ static void find_coefficients(struct work *work, const struct admittance_outputs
         .damper = build_damper(work, position_factor, velocity_factor),
         .spring = {.limit = work->gains->spring_limit,
                    .push_back = push_back->count ? push_back : NULL,
-                   .travel = work->model->position},
+                   .travel = work->model->position,
+                   .marks = work->tick->marks},
     };
     if (work->remaining > 0)
         apply_glide(work, last);
@@ -168,7 +172,8 @@ static struct range allow_for_glide(struct work *work, struct range velocity)
 
 static struct range velocity_range(struct work *work)
 {
-    return allow_for_glide(work, motion_velocity_range(work->model, work->gains->velocity,
+    return allow_for_glide(work, motion_velocity_range(work->model, work->tick->marks,
+                                                       work->gains->velocity,
                                                        work->state->motion.position,
                                                        table_input(work, TAPER_TABLE, 0)));
 }

@@ -45,8 +45,9 @@ struct admittance_tick {
     double force;                           /* measuredTorque after conditioning */
     double noise;                           /* the canceller's estimate, or 0 */
     const double *drivers;                  /* for each table that another signal drives */
-    bool running;                           /* false: finish any stop, then hold */
-    bool tracks_reference;                  /* while disabled */
+    struct admittance_bookmarks *marks;
+    bool running;          /* false: finish any stop, then hold */
+    bool tracks_reference; /* while disabled */
 };
 
 /* One tick. `outputs` holds the last tick's on entry. Returns warning bits. */

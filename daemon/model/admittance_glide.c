@@ -58,7 +58,8 @@ static double first_limit(double old, double new, double force)
 static struct range speeds_allowed(const struct admittance_model *model, struct range limits,
                                    double position)
 {
-    struct range allowed = motion_velocity_range(model, limits, position, 0);
+    struct admittance_bookmarks none = {0};
+    struct range allowed = motion_velocity_range(model, &none, limits, position, 0);
     return (struct range){position > model->position.min ? allowed.min : 0,
                           position < model->position.max ? allowed.max : 0};
 }

@@ -14,20 +14,23 @@ static double braking_speed(double distance, double deceleration, double dt)
     return twice_room > 0 ? twice_room / (sqrt(step * step + twice_room) + step) : 0;
 }
 
-static double taper_share(const struct lookup *taper, double distance, double taper_input)
+static inline double taper_share(const struct lookup *taper, struct bookmark *mark, double distance,
+                                 double taper_input)
 {
     if (!taper->driven && distance == INFINITY)
         return 1;
-    return clamp(lookup_at(taper, taper->driven ? taper_input : distance), 0, 1);
+    return clamp(lookup_sample(taper, mark, taper->driven ? taper_input : distance).value, 0, 1);
 }
 
-struct range motion_velocity_range(const struct admittance_model *model, struct range limits,
+struct range motion_velocity_range(const struct admittance_model *model,
+                                   struct admittance_bookmarks *marks, struct range limits,
                                    double position, double taper_input)
 {
     const struct lookup *taper = &model->tables[TAPER_TABLE];
-    return (struct range){
-        limits.min * taper_share(taper, position - model->position.min, taper_input),
-        limits.max * taper_share(taper, model->position.max - position, taper_input)};
+    return (struct range){limits.min * taper_share(taper, &marks->lower_taper,
+                                                   position - model->position.min, taper_input),
+                          limits.max * taper_share(taper, &marks->tables[TAPER_TABLE],
+                                                   model->position.max - position, taper_input)};
 }
 
 static struct range with_room_to_brake(const struct admittance_model *model, struct range velocity,

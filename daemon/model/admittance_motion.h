@@ -28,7 +28,8 @@ struct motion_wish {
 };
 
 /* The velocity limits at this position, after the taper. */
-struct range motion_velocity_range(const struct admittance_model *model, struct range limits,
+struct range motion_velocity_range(const struct admittance_model *model,
+                                   struct admittance_bookmarks *marks, struct range limits,
                                    double position, double taper_input);
 
 /* Both return warning bits. */

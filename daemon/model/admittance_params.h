@@ -101,6 +101,13 @@ struct admittance_model {
     struct lookup tables[ADMITTANCE_TABLE_COUNT];
 };
 
+/* Not state: they only save searching. Clear them when the model changes. */
+struct admittance_bookmarks {
+    struct bookmark tables[ADMITTANCE_TABLE_COUNT];
+    /* These two tables are read a second time, for the lower end of travel. */
+    struct bookmark lower_push_back, lower_taper;
+};
+
 /* The parameters must be valid. */
 void admittance_prepare(struct admittance_model *model, const struct admittance_params *params,
                         double dt);

@@ -11,38 +11,6 @@ struct line {
     double at_zero, slope;
 };
 
-struct lookup_sample damper_coefficient(const struct damper *damper, double velocity)
-{
-    struct lookup_sample d = {damper->base, 0, 0};
-    if (damper->table) {
-        struct lookup_sample table = lookup_sample(damper->table, velocity);
-        d.value += damper->share * table.value;
-        d.slope = damper->share * table.slope;
-    }
-    if (damper->coefficient) {
-        struct lookup_sample factor = lookup_sample(damper->coefficient, velocity);
-        if (factor.value < VELOCITY_COEFFICIENT_FLOOR)
-            factor = (struct lookup_sample){VELOCITY_COEFFICIENT_FLOOR, 0, 0};
-        d.slope = d.slope * factor.value + d.value * factor.slope;
-        d.value *= factor.value;
-    }
-    return (struct lookup_sample){greater(damper->extra + damper->scale * d.value, 0),
-                                  damper->scale * d.slope, 0};
-}
-
-struct lookup_sample spring_push_back(const struct spring *spring, double position)
-{
-    struct lookup_sample upper = {0}, lower = {0};
-    if (!spring->push_back)
-        return upper;
-    if (spring->travel.max < INFINITY)
-        upper = lookup_sample(spring->push_back, spring->travel.max - position);
-    if (spring->travel.min > -INFINITY)
-        lower = lookup_sample(spring->push_back, position - spring->travel.min);
-    return (struct lookup_sample){upper.value - lower.value, -upper.slope - lower.slope,
-                                  upper.segment * 2 * MAX_POINTS + lower.segment};
-}
-
 /* theta = 1/(1 - exp(-a)) - 1/a; the series avoids subtracting two large numbers. */
 static double step_weight(double a)
 {

@@ -1,5 +1,7 @@
 #include "model/lookup.h"
 
+#include <float.h>
+
 #define OWNER struct table_params
 
 const struct param table_rows[] = {
@@ -29,6 +31,27 @@ void lookup_prepare(struct lookup *lookup, const struct table_params *params)
             lookup->varies |= point->y != point[-1].y;
         }
     }
+}
+
+struct lookup_sample lookup_search(const struct lookup *lookup, struct bookmark *mark, double input)
+{
+    const struct lookup_point *point = lookup->points;
+    double x = lookup->symmetric ? fabs(input) : input;
+    if (!lookup->varies || x < point->x) {
+        *mark = (struct bookmark){
+            -DBL_MAX, lookup->varies ? point->x : DBL_MAX, {.y = point->y}, -1, lookup->symmetric};
+        return (struct lookup_sample){point->y, 0, -1};
+    }
+
+    for (int left = lookup->count; left > 1;) {
+        int half = left / 2;
+        point += point[half].x <= x ? half : 0;
+        left -= half;
+    }
+    int segment = (int)(point - lookup->points);
+    *mark = (struct bookmark){point->x, segment + 1 < lookup->count ? point[1].x : DBL_MAX, *point,
+                              segment, lookup->symmetric};
+    return bookmark_read(mark, input, x);
 }
 
 void lookup_range(const struct lookup *lookup, double *least, double *most)

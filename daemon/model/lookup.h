@@ -46,24 +46,38 @@ void lookup_prepare(struct lookup *lookup, const struct table_params *params);
 /* The least and the greatest value. */
 void lookup_range(const struct lookup *lookup, double *least, double *most);
 
-static inline struct lookup_sample lookup_sample(const struct lookup *lookup, double input)
-{
-    const struct lookup_point *point = lookup->points;
-    double x = lookup->symmetric ? fabs(input) : input;
-    if (!lookup->varies || x < point->x)
-        return (struct lookup_sample){point->y, 0, -1};
+/*
+ * A copy of the straight piece that a table was last read on. The next input mostly lies on it too,
+ * which saves the search. It never changes a result. All zero is none: clear it with a new table.
+ */
+struct bookmark {
+    double from, to;
+    struct lookup_point line;
+    int segment;
+    bool symmetric;
+};
 
-    for (int left = lookup->count; left > 1;) {
-        int half = left / 2;
-        point += point[half].x <= x ? half : 0;
-        left -= half;
-    }
-    return (struct lookup_sample){point->y + point->slope * (x - point->x),
-                                  x == input ? point->slope : -point->slope,
-                                  (int)(point - lookup->points)};
+/* Moves the bookmark to the piece that holds `input`, and reads it. */
+struct lookup_sample lookup_search(const struct lookup *lookup, struct bookmark *mark,
+                                   double input);
+
+static inline struct lookup_sample bookmark_read(const struct bookmark *mark, double input,
+                                                 double x)
+{
+    return (struct lookup_sample){mark->line.y + mark->line.slope * (x - mark->line.x),
+                                  x == input ? mark->line.slope : -mark->line.slope, mark->segment};
+}
+
+static inline struct lookup_sample lookup_sample(const struct lookup *lookup, struct bookmark *mark,
+                                                 double input)
+{
+    double x = mark->symmetric ? fabs(input) : input;
+    return x >= mark->from && x < mark->to ? bookmark_read(mark, input, x)
+                                           : lookup_search(lookup, mark, input);
 }
 
 static inline double lookup_at(const struct lookup *lookup, double input)
 {
-    return lookup_sample(lookup, input).value;
+    struct bookmark unused;
+    return lookup->varies ? lookup_search(lookup, &unused, input).value : lookup->points[0].y;
 }

@@ -12,6 +12,7 @@ static struct {
     struct admittance_inputs inputs;
     struct admittance_tick tick;
     struct admittance_state state;
+    struct admittance_bookmarks marks;
     struct admittance_outputs outputs;
 } axes[MAX_AXES];
 
@@ -21,8 +22,10 @@ static void push(int axis, double seconds)
                                                    .mass_factor = 1,
                                                    .damping_factor = 1,
                                                    .connect_spring = 1};
-    axes[axis].tick = (struct admittance_tick){
-        .inputs = &axes[axis].inputs, .force = hand_force(axis, seconds), .running = true};
+    axes[axis].tick = (struct admittance_tick){.inputs = &axes[axis].inputs,
+                                               .force = hand_force(axis, seconds),
+                                               .marks = &axes[axis].marks,
+                                               .running = true};
 }
 
 int main(int word_count, char **words)
