@@ -6,6 +6,9 @@
 #define BIT(n) (UINT64_C(1) << (n))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
+/* For a hot function that the compiler would otherwise call. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
 /* Runs its body with `index` at each set bit of `mask`, lowest first. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): index is a name being declared */
 #define FOR_EACH_BIT(index, mask)                                                                  \

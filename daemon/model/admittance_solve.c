@@ -28,7 +28,7 @@ static double line_at(struct line line, double w)
 }
 
 /* A falling tangent is taken as flat, which keeps the equation's left side rising. */
-static struct line damper_tangent(const struct damper *damper, double w)
+ALWAYS_INLINE struct line damper_tangent(const struct damper *damper, double w)
 {
     struct lookup_sample d = damper_coefficient(damper, w);
     double slope = greater(d.value + d.slope * w, 0);
@@ -36,7 +36,7 @@ static struct line damper_tangent(const struct damper *damper, double w)
 }
 
 /* The spring at the end of the tick, on the straight piece that mean velocity w lands on. */
-static struct line spring_at_end(const struct step_problem *problem, double w, int *segment)
+ALWAYS_INLINE struct line spring_at_end(const struct step_problem *problem, double w, int *segment)
 {
     const struct spring *spring = &problem->spring;
     double travel = problem->dt * problem->follow;

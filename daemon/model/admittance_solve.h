@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "base/macros.h"
 #include "model/admittance_params.h"
 
 /* D(w) = extra + scale * (base + share * table(w)) * coefficient(w). A NULL table is folded in. */

@@ -5,9 +5,6 @@
 #include <math.h>
 #include <stdbool.h>
 
-/* For a hot function that the compiler would call, passing its result through memory. */
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
-
 /* Unlike fmin and fmax these are one instruction. No caller passes NaN. */
 static inline double lesser(double a, double b)
 {

@@ -85,17 +85,22 @@ struct encoder {
     uint64_t *previous, *out;
 };
 
-/* For every 64 words, a mask of those that changed and then their values. Free of branches. */
-static inline void encode_run(struct encoder *encoder, const state_word *now, size_t count)
+/*
+ * For every 64 words, a mask of those that changed and then their values. The same few words change
+ * on every axis and in every tick, so the branch is well predicted.
+ */
+ALWAYS_INLINE void encode_run(struct encoder *encoder, const state_word *now, size_t count)
 {
     uint64_t *restrict previous = encoder->previous, *restrict out = encoder->out;
     for (size_t first = 0; first < count; first += 64) {
         uint64_t *mask_place = out++, mask = 0;
-        for (size_t i = first; i < count && i < first + 64; i++) {
-            uint64_t word = now[i], changed = word != previous[i];
-            previous[i] = *out = word;
-            out += changed;
-            mask |= changed << (i - first);
+        size_t end = count < first + 64 ? count : first + 64;
+#pragma GCC unroll 64
+        for (size_t i = first; i < end; i++) {
+            if (now[i] != previous[i]) {
+                previous[i] = *out++ = now[i];
+                mask |= BIT(i - first);
+            }
         }
         *mask_place = mask;
     }

@@ -15,9 +15,9 @@ from bed import (CLIENT_PRIORITY, OTHER_CPU, SERVER_PRIORITY, TICK_CPU, TICK_PRI
 from harness import ADMITCTL, RUNNING, free_port, wait_until
 from report import as_reported
 
-WAKE_SECONDS = 3
+WAKE_SECONDS = 2
 SPIN = "100us"
-TRIPS = 1200
+TRIPS = 1000
 SHM = {"sharedMemory": {"enable": True}}
 
 

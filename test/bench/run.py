@@ -20,7 +20,7 @@ def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}")
     parser.add_argument("--load", choices=LOADS, help="only this load")
-    parser.add_argument("--rounds", type=int, default=3, help="turns for each side; 3 if omitted")
+    parser.add_argument("--rounds", type=int, default=5, help="turns for each side; 5 if omitted")
     parser.add_argument("--picture", type=Path, default=BUILD / "latency.png",
                         help="where the wake row draws its histogram")
     arguments = parser.parse_args()
