@@ -206,7 +206,7 @@ static void carry_out_write(const struct job *job)
 {
     struct modbus_service *service = job->service;
     FOR_EACH_BIT (axis, job->taken_over) {
-        bank_forget_partials(&service->bank, (int)axis);
+        bank_forget_inputs(&service->bank, (int)axis);
         log_limited(&service->take_over_log, 1, LEVEL_NOTICE, "modbus: %s takes over axis %s",
                     job->peer->name, axis_at(job, axis)->name);
     }

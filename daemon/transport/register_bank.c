@@ -8,6 +8,7 @@
 
 /* A reload may shorten a time-out while a partial value waits. */
 #define RECHECK_NS (100 * NS_PER_MS)
+#define DOUBT_NS (100 * NS_PER_MS)
 
 void bank_init(struct register_bank *bank, struct exchange *exchange)
 {
@@ -153,28 +154,37 @@ static void drop_partial(struct partial_value *partial)
 {
     if (partial->arrived)
         LIST_REMOVE(partial, link);
-    partial->arrived = partial->overdue = 0;
+    partial->arrived = partial->overdue = partial->doubtful = 0;
 }
 
 /*
  * The clock runs from the first part, so that rewriting one half for ever is noticed. The late rest
  * of a discarded value is dropped too: kept, it would pair with the next value's first half, and
- * so would every one after it.
+ * so would every one after it. So would the rest of a value whose start this daemon never saw;
+ * other writes before the next first register give that away.
  */
-static bool completes(struct register_bank *bank, struct partial_value *partial, unsigned parts,
-                      int width, int64_t now)
+static bool completes(struct register_bank *bank, const struct register_field *field,
+                      unsigned parts, int64_t now)
 {
+    struct partial_value *partial = partial_of(bank, field);
+    uint64_t commits = bank->commits[field->signal.axis];
     if (!(parts & ~partial->overdue)) {
         partial->overdue &= ~parts;
         return false;
     }
     partial->overdue = 0;
-    if ((partial->arrived | parts) == low_bits(width)) {
+    if ((parts & ~partial->arrived & 1) && partial->arrived && commits != partial->commits_before) {
+        partial->doubtful = partial->arrived;
+        partial->arrived = parts;
+        partial->since = now;
+    }
+    if ((partial->arrived | parts) == low_bits(field->width)) {
         drop_partial(partial);
         return true;
     }
     if (!partial->arrived) {
         partial->since = now;
+        partial->commits_before = commits;
         LIST_INSERT_HEAD(&bank->unfinished, partial, link);
     }
     partial->arrived |= parts;
@@ -190,7 +200,7 @@ void bank_stage(struct register_bank *bank, int first, int count, const uint16_t
         unsigned parts = parts_within(field, first, count);
         FOR_EACH_BIT (part, parts)
             partial->registers[part] = values[field->address + part - first];
-        if (completes(bank, partial, parts, field->width, now))
+        if (completes(bank, field, parts, now))
             stage_field(bank, field, partial->registers, now);
     }
 }
@@ -208,6 +218,7 @@ bool bank_commit(struct register_bank *bank, int64_t now)
                    axis->admittance.present && axis->plan.routes[force].source == SOURCE_MODBUS);
         port->looks_word_swapped = order_watch_suspects(&bank->order_watches[index], now);
         bank->staged[index].slots = 0;
+        bank->commits[index]++;
     }
     bank->staged_axes = 0;
     bank->inputs.paces += is_pace;
@@ -231,23 +242,35 @@ int64_t bank_expire_partials(struct register_bank *bank, int64_t now)
         const struct register_field *field = field_of(bank, partial);
         int64_t timeout = to_ns(bank->exchange->watchdog_timeouts[field->signal.axis]);
         int64_t deadline = timeout > 0 ? partial->since + timeout : INT64_MAX;
+        bool is_whole = (partial->arrived | partial->doubtful) == low_bits(field->width);
+        if (is_whole)
+            deadline = partial->since + DOUBT_NS;
         if (now < deadline) {
             again = deadline < again ? deadline : again;
             continue;
         }
         unsigned missing = low_bits(field->width) & ~partial->arrived;
         drop_partial(partial);
+        if (is_whole) {
+            stage_field(bank, field, partial->registers, now);
+            continue;
+        }
         partial->overdue = missing;
         bank->inputs.ports[field->signal.axis].counts.abandoned_halves++;
         abandoned = true;
     }
+    bank_commit(bank, now);
     if (abandoned)
         exchange_publish_modbus(bank->exchange, &bank->inputs);
     return LIST_EMPTY(&bank->unfinished) ? 0 : again;
 }
 
-void bank_forget_partials(struct register_bank *bank, int axis)
+void bank_forget_inputs(struct register_bank *bank, int axis)
 {
+    struct input_port *port = &bank->inputs.ports[axis];
+    struct port_counts counts = port->counts;
+    port_init(port);
+    port->counts = counts;
     for (int i = 0; i < bank->map.field_count; i++)
         if (bank->map.fields[i].signal.axis == axis)
             drop_partial(&bank->partials[i]);

@@ -11,9 +11,11 @@
 /* A value of which only some registers have arrived. Masks have a bit per register. */
 struct partial_value {
     unsigned arrived;
-    unsigned overdue; /* still missing when the rest was discarded */
+    unsigned overdue;  /* still missing when the rest was discarded */
+    unsigned doubtful; /* came before the first register, but may be an earlier value's */
     uint16_t registers[MAX_REGISTER_WIDTH];
     int64_t since;
+    uint64_t commits_before; /* to its axis */
     LIST_ENTRY(partial_value) link;
 };
 
@@ -25,6 +27,7 @@ struct register_bank {
     struct order_watch *order_watches; /* by axis */
     struct partial_value *partials;    /* by field */
     LIST_HEAD(, partial_value) unfinished;
+    uint64_t commits[MAX_AXES];
     struct snapshot snapshot;
 
     /* The write that is being put together. */
@@ -55,7 +58,10 @@ unsigned control_bits(double value);
 
 /*
  * Discards the partial values that have waited for their axis's time-out, and tells the tick.
+ * A doubtful one to which no better rest has come is taken as whole.
  * Returns when to call again, or 0 if none is left.
  */
 int64_t bank_expire_partials(struct register_bank *bank, int64_t now);
-void bank_forget_partials(struct register_bank *bank, int axis);
+
+/* For a new host: it inherits no input, no half of one, and no low bit to make an edge from. */
+void bank_forget_inputs(struct register_bank *bank, int axis);

@@ -299,6 +299,46 @@ START_TEST(a_half_that_is_only_ever_rewritten_is_a_fault_and_pairs_with_nothing)
 }
 END_TEST
 
+START_TEST(the_rest_of_a_value_that_began_before_the_daemon_did_pairs_with_nothing)
+{
+    start("internal", "250ms");
+    expect_echo(&plc, "06 03eb 999a");
+    expect_echo(&plc, "06 03e9 0001");
+    expect_echo(&plc, "06 03ea 40a0");
+    ck_assert_double_eq(used_force(), 0);
+    expect_echo(&plc, "06 03eb 0000");
+    ck_assert_double_eq(used_force(), 5);
+    tick(300);
+    ck_assert_double_eq(used_force(), 5);
+    stop();
+}
+END_TEST
+
+START_TEST(halves_in_reverse_with_a_write_between_them_count_after_a_wait)
+{
+    start("internal", "250ms");
+    expect_echo(&plc, "06 03eb 999a");
+    expect_echo(&plc, "06 03e9 0001");
+    expect_echo(&plc, "06 03ea 4121");
+    tick(100);
+    ck_assert_double_eq(used_force(), 10.1F);
+    stop();
+}
+END_TEST
+
+START_TEST(a_host_that_takes_over_inherits_no_input_and_no_edge)
+{
+    start("internal", "250ms");
+    expect(&plc, "10 03e8 0004 08 0001 0001 40a0 0000", "10 03e8 0004");
+    tick(500);
+    ck_assert_double_eq(axis(0)->out.state, STATE_FAULTED);
+    expect(&rival, "10 03e8 0002 04 0021 0002", "10 03e8 0002");
+    ck_assert_double_eq(used_force(), 0);
+    ck_assert_double_eq(axis(0)->out.state, STATE_FAULTED);
+    stop();
+}
+END_TEST
+
 START_TEST(only_listed_hosts_may_write_or_read)
 {
     start("internal", "250ms");
@@ -427,6 +467,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, coils_and_masks_change_single_bits_and_a_first_write_is_no_edge);
     tcase_add_test(tests, a_value_takes_effect_only_when_whole);
     tcase_add_test(tests, a_half_that_is_only_ever_rewritten_is_a_fault_and_pairs_with_nothing);
+    tcase_add_test(tests, the_rest_of_a_value_that_began_before_the_daemon_did_pairs_with_nothing);
+    tcase_add_test(tests, halves_in_reverse_with_a_write_between_them_count_after_a_wait);
+    tcase_add_test(tests, a_host_that_takes_over_inherits_no_input_and_no_edge);
     tcase_add_test(tests, only_listed_hosts_may_write_or_read);
     tcase_add_test(tests, a_running_axis_never_changes_hands);
     tcase_add_loop_test(tests, without_a_watchdog_another_host_can_only_stop_a_silent_hosts_axis, 0,
