@@ -89,7 +89,13 @@ static double sense_force(const struct axis_tick *tick, const double *drivers)
     axis->supervisor.calibrated_force =
         sensor_calibrate(sensor, &axis->sensor, *reading, force_is_usable(tick),
                          sensor->load.driven ? drivers[LOAD_DRIVER] : machine_position(tick));
-    return sensor_filter(sensor, &axis->sensor, axis->supervisor.calibrated_force);
+    double force = sensor_filter(sensor, &axis->sensor, axis->supervisor.calibrated_force);
+
+    /* A reading too large to use counts as 0 for the model, but it is over any range. */
+    double raw = input_peek(tick, SLOT(in.admittance.measured_torque));
+    if (fabs(raw) > LARGEST)
+        axis->supervisor.calibrated_force = clamp(raw, -NO_LIMIT, NO_LIMIT);
+    return force;
 }
 
 static bool is_sane(const struct admittance_outputs *out)

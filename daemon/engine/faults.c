@@ -63,10 +63,12 @@ static double following_error(const struct axis_tick *tick)
            tick->axis->signals.in.admittance.reference.position;
 }
 
+/* A reference that has turned bad keeps its last good value, so it cannot end the supervision. */
 static bool lags_too_far(const struct axis_tick *tick)
 {
+    bool was_written = tick->frame->given & BIT(SLOT(in.admittance.reference.position));
     return exceeds(following_error(tick), tick->config->supervision.max_following_error) &&
-           reference_is_known(tick);
+           (was_written || reference_is_known(tick));
 }
 
 void check_force_and_position(const struct axis_tick *tick)

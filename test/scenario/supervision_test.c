@@ -265,6 +265,15 @@ START_TEST(a_force_over_range_is_fault_4_and_moves_nothing)
 }
 END_TEST
 
+START_TEST(an_unusable_reading_does_not_slip_past_its_supervision)
+{
+    rig_start_running("supervision: {maxForce: 50, maxFollowingError: 0.01}", "");
+    rig_write("x/admittance/referencePVA/position", _i ? NAN : 0);
+    rig_push(_i ? 8 : 1e38, 500);
+    assert_exactly(rig.axis->fault, _i ? FAULT_FOLLOWING_ERROR : FAULT_FORCE);
+}
+END_TEST
+
 START_TEST(a_following_error_is_fault_5_until_a_reset)
 {
     rig_start_running("supervision: {maxFollowingError: 0.01}", "");
@@ -468,6 +477,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, half_a_value_left_alone_is_fault_1);
     tcase_add_test(tests, a_late_wake_up_is_fault_2_and_the_first_fault_stays);
     tcase_add_test(tests, a_force_over_range_is_fault_4_and_moves_nothing);
+    tcase_add_loop_test(tests, an_unusable_reading_does_not_slip_past_its_supervision, 0, 2);
     tcase_add_test(tests, a_following_error_is_fault_5_until_a_reset);
     tcase_add_test(tests, shutdown_is_fault_8_and_ends_at_rest_for_good);
     tcase_add_test(tests, a_setpoint_that_runs_off_the_scale_is_fault_9);
