@@ -17,6 +17,12 @@ static bool tells_status(int slot)
            slot == SLOT(out.valid) || slot == SLOT(out.running) || slot == SLOT(out.faulted);
 }
 
+static bool is_position(int slot)
+{
+    return slot == SLOT(out.admittance.setpoint.position) || slot == SLOT(out.actuator.position) ||
+           slot == SLOT(in.actuator.demand);
+}
+
 static const struct register_config *entry_at(const struct device_writer *writer, int64_t index)
 {
     return register_at(&writer->link->config->writes, (int)index);
@@ -38,6 +44,7 @@ void device_writer_init(struct device_writer *writer, struct device_link *link,
         struct signal_ref signal = entry_at(writer, i)->plan.signal;
         writer->axes |= BIT(signal.axis);
         writer->status_entries |= tells_status(signal.slot) ? BIT(i) : 0;
+        writer->position_entries |= is_position(signal.slot) ? BIT(i) : 0;
     }
 }
 
@@ -68,12 +75,32 @@ static bool await_fresh_tick(struct device_writer *writer, struct error *error)
     return true;
 }
 
+/*
+ * The setpoint ran on through the watchdog's time and the stop, and the drive did not. Sending it
+ * would be a step that nobody asked for, so it waits until the fault is cleared.
+ */
+static bool is_stranded(const struct device_writer *writer, int64_t axis)
+{
+    int64_t timeout = to_ns(writer->exchange->watchdog_timeouts[axis]);
+    return writer->snapshot.axes[axis].out.faulted &&
+           ((writer->stranded_axes & BIT(axis)) ||
+            (writer->reached_at && timeout > 0 && clock_now() - writer->reached_at > timeout));
+}
+
 static void find_valid_axes(struct device_writer *writer)
 {
+    uint64_t stranded = 0;
     board_read(&writer->exchange->board, writer->axes, &writer->snapshot);
     writer->valid_axes = 0;
-    FOR_EACH_BIT (axis, writer->axes)
-        writer->valid_axes |= writer->snapshot.axes[axis].out.valid ? BIT(axis) : 0;
+    FOR_EACH_BIT (axis, writer->axes) {
+        struct axis_outputs *out = &writer->snapshot.axes[axis].out;
+        if (is_stranded(writer, axis)) {
+            stranded |= BIT(axis);
+            out->valid = 0;
+        }
+        writer->valid_axes |= out->valid ? BIT(axis) : 0;
+    }
+    writer->stranded_axes = stranded;
 }
 
 /* Encoding. */
@@ -150,8 +177,12 @@ static enum device_outcome probe(struct device_writer *writer, struct error *err
 
 static enum device_outcome send_valid_entries(struct device_writer *writer, struct error *error)
 {
+    /* A stranded drive may still be running at the last velocity that it heard. */
     struct device_plan plan;
-    plan_writes(writer, writer->status_entries | entries_of(writer, writer->valid_axes), &plan);
+    plan_writes(writer,
+                writer->status_entries | entries_of(writer, writer->valid_axes) |
+                    (entries_of(writer, writer->stranded_axes) & ~writer->position_entries),
+                &plan);
     if (plan.count == 0 && writer->link->config->reads.count == 0)
         return probe(writer, error);
 
@@ -173,6 +204,8 @@ enum device_outcome device_writer_poll(struct device_writer *writer, struct erro
     bool at_rest = atomic_load(&writer->exchange->at_rest);
     find_valid_axes(writer);
     enum device_outcome outcome = send_valid_entries(writer, error);
+    if (outcome <= DEVICE_REFUSED)
+        writer->reached_at = clock_now();
     if (outcome == DEVICE_DONE) {
         writer->delivered_axes = writer->valid_axes;
         writer->delivered_rest = at_rest;

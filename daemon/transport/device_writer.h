@@ -10,9 +10,12 @@ struct device_writer {
     const struct exchange *exchange;
     uint64_t axes;           /* all that the write list names */
     uint64_t status_entries; /* those that are written for a waiting axis too */
+    uint64_t position_entries;
     uint64_t valid_axes;
     uint64_t delivered_axes; /* whose setpoints the device has had on this connection */
-    bool delivered_rest;     /* it has the values at which the daemon stops */
+    uint64_t stranded_axes;  /* that ran on out of the device's reach, and are still faulted */
+    int64_t reached_at;
+    bool delivered_rest; /* it has the values at which the daemon stops */
 
     /* The tick last seen on the board, when that was, and a time before it was posted. */
     uint64_t seen_tick;

@@ -253,6 +253,25 @@ def test_half_a_poll_is_a_fault_and_the_ramp_to_rest_is_still_sent(device, start
     wait_until(lambda: device.number(12) == 0, "rest")
 
 
+def test_a_drive_that_comes_back_gets_no_position_until_the_fault_is_cleared(device, start_daemon):
+    daemon = start_daemon(with_sensor(
+        device, SHORT_WATCHDOG, write=[*WRITE_MOTION, {"signal": "x/valid"}]))
+    wait_for_motion(device)
+    device.switch_off()
+    daemon.wait_for("x/state", FAULTED)
+    left_at = device.number(10)
+    assert daemon.get(POSITION) > left_at + 0.01
+    device.put(0, 0)
+    device.switch_on()
+    wait_until(lambda: device.number(12) == 0, "rest")
+    wait_for_requests(device, 10)
+    assert (device.number(10), device.registers(14)) == (left_at, [0])
+
+    daemon.ctl("clear", "x")
+    wait_until(lambda: device.registers(14) == [1], "valid")
+    assert device.number(10) == pytest.approx(daemon.get(POSITION))
+
+
 def test_an_address_that_the_device_lacks_is_named(device, start_daemon):
     daemon = start_daemon(with_sensor(device, read=[{"name": "force", "address": REGISTER_COUNT}]))
     daemon.wait_for_log("registers 1000 to 1001: it answered with exception 2 (Illegal data")
