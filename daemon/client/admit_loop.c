@@ -56,9 +56,19 @@ static int gone(struct admit *client)
     return ADMIT_FAIL(ADMIT_GONE, "admitd has ended");
 }
 
-static bool is_known_gone(const struct admit *client)
+static int check_presence(struct admit *client)
 {
-    return client->gone || atomic_load_explicit(&client->header->ended, memory_order_relaxed);
+    if (client->gone || atomic_load_explicit(&client->header->ended, memory_order_relaxed))
+        return gone(client);
+    uint64_t tick = atomic_load_explicit(&client->header->newest, memory_order_relaxed);
+    int64_t now = clock_now();
+    bool advanced = tick != client->last_news_tick;
+    if (!advanced && now - client->last_news < QUIET_NS + 3 * to_ns(client->header->period))
+        return ADMIT_OK;
+    client->last_news = now;
+    client->last_news_tick = tick;
+    struct pollfd socket = {.fd = client->socket, .events = POLLRDHUP};
+    return !advanced && poll(&socket, 1, 0) > 0 ? gone(client) : ADMIT_OK;
 }
 
 /* Edges are counted here, where every write is seen: the tick may sleep through a short pulse. */
@@ -89,8 +99,8 @@ int admit_write(struct admit *client)
 {
     if (!client->inputs)
         return ADMIT_FAIL(ADMIT_REFUSED, "no axis has been claimed");
-    if (is_known_gone(client))
-        return gone(client);
+    if (check_presence(client) != ADMIT_OK)
+        return ADMIT_GONE;
 
     uint64_t number = ++client->writes;
     size_t record_words = shm_record_words(client->header->input_count);
@@ -119,34 +129,21 @@ static struct tick_facts facts_of(const struct admit *client)
     return facts;
 }
 
-static int check_presence(struct admit *client)
-{
-    int64_t now = clock_now();
-    if (now - client->last_news < QUIET_NS + 3 * to_ns(client->header->period))
-        return ADMIT_OK;
-    client->last_news = now;
-    return poll(&(struct pollfd){.fd = client->socket, .events = POLLRDHUP}, 1, 0) > 0
-               ? gone(client)
-               : ADMIT_OK;
-}
-
 int admit_read(struct admit *client)
 {
     const struct shm_header *header = client->header;
-    if (is_known_gone(client))
-        return gone(client);
+    if (check_presence(client) != ADMIT_OK)
+        return ADMIT_GONE;
 
     /* The newest page is always whole, so this repeats only while the daemon outruns the copy. */
     for (;;) {
         uint64_t tick = atomic_load_explicit(&header->newest, memory_order_acquire);
         if (tick == admit_tick(client))
-            return check_presence(client);
+            return ADMIT_OK;
         const shm_word *page = shm_output_page(header, tick);
         shm_load(client->page, page, header->page_words);
-        if (shm_page_holds(page, tick)) {
-            client->last_news = clock_now();
+        if (shm_page_holds(page, tick))
             return ADMIT_OK;
-        }
         client->page[1] = 0;
     }
 }

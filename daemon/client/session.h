@@ -12,6 +12,7 @@ struct admit {
 
     uint64_t *page;    /* the tick last read */
     int64_t last_news; /* when the daemon was last known to be there */
+    uint64_t last_news_tick;
     bool gone;
 
     struct shm_inputs *inputs; /* NULL before the first claim */

@@ -217,7 +217,8 @@ def test_a_client_can_neither_resize_its_memory_nor_write_the_outputs(start_daem
 @pytest.mark.parametrize("ending", ["stop", "kill"])
 def test_a_client_learns_that_the_daemon_has_gone_or_restarted(start_daemon, ending):
     daemon = start_daemon(with_shm())
-    with daemon.client() as waiter, daemon.client() as poller:
+    with daemon.client() as waiter, daemon.client() as poller, daemon.client() as writer:
+        writer.claim("x")
         getattr(daemon, ending)()
         daemon.start()
         with pytest.raises(admit.Gone):
@@ -225,6 +226,8 @@ def test_a_client_learns_that_the_daemon_has_gone_or_restarted(start_daemon, end
                 waiter.wait(PATIENCE)
         with pytest.raises(admit.Gone):
             wait_until(poller.read)
+        with pytest.raises(admit.Gone):
+            wait_until(writer.write)
     with daemon.client() as again:
         again.wait(PATIENCE)
 
