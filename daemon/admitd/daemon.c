@@ -147,7 +147,8 @@ static bool start(struct daemon *daemon, struct error *error)
     daemon->loop = ev_default_loop(EVFLAG_NOENV);
     if (!daemon->loop)
         return FAIL(error, "cannot create an event loop: %m");
-    if (!log_start(error) || !start_tick(daemon, error) || !start_transports(daemon, error))
+    if (!log_start(error) || !start_tick(daemon, error) || !start_transports(daemon, error) ||
+        !retained_commit(daemon->retained, error))
         return false;
 
     daemon->tuning.recorder = daemon->recorder;

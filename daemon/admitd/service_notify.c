@@ -42,6 +42,9 @@ void service_notify_update(struct service_notify *notify, const struct exchange 
     if (!advanced || clock_now() < notify->next_feed || sd_watchdog_enabled(0, &timeout_us) <= 0)
         return;
     sd_notify(0, "WATCHDOG=1");
+    /* A ramp has no fixed bound, and being killed in the middle of one is no controlled stop. */
+    if (atomic_load(&exchange->shutdown) && !atomic_load(&exchange->at_rest))
+        sd_notify(0, "EXTEND_TIMEOUT_USEC=30000000");
     notify->next_feed = clock_now() + (int64_t)timeout_us * NS_PER_US / FEEDS_PER_TIMEOUT;
 }
 

@@ -56,7 +56,7 @@ bool write_all(int fd, const void *bytes, size_t size)
     return true;
 }
 
-static char *staged_path(const char *path)
+char *file_staged_path(const char *path)
 {
     struct buffer staged = {0};
     buffer_printf(&staged, "%s.new", path);
@@ -65,7 +65,7 @@ static char *staged_path(const char *path)
 
 bool file_stage(const char *path, const void *bytes, size_t size, struct error *error)
 {
-    char *staged = staged_path(path);
+    char *staged = file_staged_path(path);
     int fd = open(staged, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0660);
     bool ok = fd >= 0 && write_all(fd, bytes, size) && fsync(fd) == 0;
     if (!ok) {
@@ -80,7 +80,7 @@ bool file_stage(const char *path, const void *bytes, size_t size, struct error *
 
 bool file_commit(const char *path, struct error *error)
 {
-    char *staged = staged_path(path);
+    char *staged = file_staged_path(path);
     bool ok = rename(staged, path) == 0;
     int folder = ok ? open(dirname(staged), O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
     ok = folder >= 0 && fsync(folder) == 0;
@@ -94,7 +94,7 @@ bool file_commit(const char *path, struct error *error)
 
 void file_discard(const char *path)
 {
-    char *staged = staged_path(path);
+    char *staged = file_staged_path(path);
     unlink(staged);
     free(staged);
 }

@@ -16,6 +16,8 @@ bool file_read(const char *path, size_t limit, struct buffer *content, struct er
 bool file_stage(const char *path, const void *bytes, size_t size, struct error *error);
 bool file_commit(const char *path, struct error *error);
 void file_discard(const char *path);
+/* For the caller to free. */
+char *file_staged_path(const char *path);
 
 /* Writes everything, through short writes and signals. On failure errno says why. */
 bool write_all(int fd, const void *bytes, size_t size);

@@ -1,9 +1,11 @@
 #include "record/audience.h"
 
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/folders.h"
 #include "record/chunk.h"
 
@@ -16,6 +18,7 @@ bool audience_open(struct audience *audience, const char *runtime_dir, int axis_
 {
     *audience = (struct audience){.axis_count = axis_count, .queue_limit = queue_limit};
     audience->socket = daemon_listen(runtime_dir, RECORD_SOCKET, SOCK_STREAM, error);
+    audience->path = path_join(runtime_dir, RECORD_SOCKET);
     return audience->socket >= 0;
 }
 
@@ -123,6 +126,8 @@ void audience_close(struct audience *audience)
 {
     if (audience->socket >= 0)
         close(audience->socket);
+    unlink(audience->path);
+    free(audience->path);
     for (int i = 0; i < audience->count; i++)
         chunk_put_text(&audience->listeners[i].queue, CHUNK_END, "");
     for (int64_t give_up = clock_now() + FAREWELL_NS;

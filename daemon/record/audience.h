@@ -10,6 +10,7 @@
 
 struct audience {
     int socket, axis_count;
+    char *path;
     size_t queue_limit;
     int count;
     struct listener {

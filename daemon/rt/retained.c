@@ -127,8 +127,9 @@ static void restore(const char *path, struct engine *engine)
         return;
 
     if (problem) {
-        log_message(LEVEL_ERROR, "the retained state in %s is not used, as %s; every axis waits",
-                    path, problem);
+        log_message(LEVEL_ERROR,
+                    "the retained state in %s is not used, as %s; every axis starts afresh", path,
+                    problem);
     } else {
         struct file_header *file = (struct file_header *)content.data;
         for (int i = 0; i < engine->config->axis_count; i++)
@@ -137,7 +138,6 @@ static void restore(const char *path, struct engine *engine)
     buffer_free(&content);
 }
 
-/* Replaced in one step, so that a kill during the start loses nothing either. */
 static bool create_file(const char *path, const struct engine *engine, struct error *error)
 {
     size_t size = file_size(engine->config->axis_count);
@@ -147,14 +147,16 @@ static bool create_file(const char *path, const struct engine *engine, struct er
     file->axis_count = engine->config->axis_count;
     file->layout = layout_of(engine->config);
     store(file, engine);
-    bool ok = file_stage(path, file, size, error) && file_commit(path, error);
+    bool ok = file_stage(path, file, size, error);
     free(file);
     return ok;
 }
 
 static bool map_file(struct retained *retained, struct error *error)
 {
-    int fd = open(retained->path, O_RDWR | O_CLOEXEC);
+    char *staged = file_staged_path(retained->path);
+    int fd = open(staged, O_RDWR | O_CLOEXEC);
+    free(staged);
     void *start =
         fd < 0 ? MAP_FAILED : mmap(NULL, retained->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (start == MAP_FAILED)
@@ -184,12 +186,18 @@ struct retained *retained_open(const char *runtime_dir, struct engine *engine, s
     return retained;
 }
 
+bool retained_commit(struct retained *retained, struct error *error)
+{
+    return file_commit(retained->path, error);
+}
+
 void retained_close(struct retained *retained, bool discard)
 {
     if (!retained)
         return;
     if (retained->file)
         munmap(retained->file, retained->size);
+    file_discard(retained->path);
     if (discard)
         unlink(retained->path);
     free(retained->path);

@@ -10,10 +10,13 @@
 struct retained;
 
 /*
- * Restores the engine from the file that a dead daemon left, logs what it finds, and starts a new
+ * Restores the engine from the file that a dead daemon left, logs what it finds, and stages a new
  * file that holds the same. NULL if that cannot be made.
  */
 struct retained *retained_open(const char *runtime_dir, struct engine *engine, struct error *error);
+
+/* Puts the new file in the old one's place. A start that fails before this has changed nothing. */
+bool retained_commit(struct retained *retained, struct error *error);
 
 /* Real-time safe. */
 void retained_store(struct retained *retained, const struct engine *engine);

@@ -1,6 +1,7 @@
 #include "transport/control_socket.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -73,6 +74,12 @@ static void answer(struct connection *connection)
     ev_io_start(server->loop, &connection->socket);
 }
 
+/* A request may have waited its turn for long; one that was cancelled must not start an axis. */
+static bool caller_has_gone(int fd)
+{
+    return poll(&(struct pollfd){.fd = fd}, 1, 0) > 0;
+}
+
 static void receive_request(struct ev_loop *loop, ev_io *socket, int events)
 {
     (void)loop, (void)events;
@@ -81,7 +88,8 @@ static void receive_request(struct ev_loop *loop, ev_io *socket, int events)
     ssize_t size = recv(socket->fd, block, sizeof block, 0);
     if (should_retry(size))
         return;
-    if (size < 0 || connection->bytes.size + size > CONTROL_MAX_REQUEST)
+    if (size < 0 || connection->bytes.size + size > CONTROL_MAX_REQUEST ||
+        caller_has_gone(socket->fd))
         hang_up(connection);
     else if (size == 0)
         answer(connection);

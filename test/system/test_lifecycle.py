@@ -5,6 +5,7 @@ import pty
 import random
 import select
 import signal
+import socket
 import struct
 import subprocess
 import time
@@ -152,9 +153,11 @@ def test_a_refused_start_keeps_the_held_setpoint(start_daemon):
     with daemon.client() as client:
         start_pushing(client, position=0.3)
         daemon.kill()
-    for broken in "version: 1", with_shm(realtime={"cpu": 1023, "required": False}):
-        daemon.write(broken)
-        assert run(*daemon.command, check=False).returncode == 1
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for broken in ("version: 1", with_shm(realtime={"cpu": 1023, "required": False}),
+                       configuration(axis("y"), modbus={"listen": taken.getsockname()[1]})):
+            daemon.write(broken)
+            assert run(*daemon.command, check=False).returncode == 1
     daemon.write(with_shm())
     assert daemon.start().get("x/fault") == 3 and daemon.get(POSITION) > 0.3
 

@@ -400,6 +400,8 @@ def test_a_hung_disk_holds_up_no_tick_and_no_client(start_daemon):
             goal = client.tick + 500
             exchange_until(client, lambda: client.tick > goal)
         assert setter.poll() is None
+        with pytest.raises(subprocess.TimeoutExpired):  # it waits its turn, and is given up
+            daemon.ctl("set", MASS, "5", timeout=0.5)
         trap.read_bytes()
     assert (setter.returncode, daemon.get(MASS)) == (1, 2)
 
