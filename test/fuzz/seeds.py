@@ -37,7 +37,7 @@ SEEDS = {
        request("set", "x/stopTime", "1 ms", "y/actuator/fin_max", "20*pi/180"),
        request("set", "x/admittance", "{anc: {enable: on}, torqueLimiter: {min: -.inf}}")],
     "csv": [f"{FORCE}\n5\n-1e3\nnan\n".encode(),
-            f'Title\r\n\r\ntime (ms);{FORCE};x/reset;note\r\n0;1,5;no;"a;b"\r\n0,1;2;on;\r\n'.encode(),
+            f'Log\r\n\r\nt (ms);{FORCE};x/reset;note\r\n0;1,5;no;"a;b"\r\n0,1;2;on;\r\n'.encode(),
             "# log\nTimeStamp  y/actuator/demand\n1e9 0.5\n1e9\t.25\n".encode("utf-16"),
             f"sep=,\nt,{FORCE} [N],\n0,\"1\",\n0.001,2,\n".encode("utf-8-sig")],
 }

@@ -11,7 +11,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
-    return re.findall(rf"^( *)```{language}\n(.*?)^\1```", page.read_text(), re.DOTALL | re.MULTILINE)
+    return re.findall(rf"^( *)```{language}\n(.*?)^\1```", page.read_text(),
+                      re.DOTALL | re.MULTILINE)
 
 
 def anchors(page):
@@ -34,13 +35,15 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
 def test_the_tuning_guides_commands_work_on_a_running_daemon(start_daemon, tmp_path):
     text = (ROOT / "config/starting-point.yaml").read_text()
-    text = re.sub(r"modbus:\n.*\n", "sharedMemory: {enable: true}\nrealtime: {required: false}\n", text)
-    daemon = start_daemon(text + "    watchdog: {timeout: 60s}\n    supervision: {maxLateness: 0}\n")
+    text = re.sub(r"modbus:\n.*\n", "sharedMemory: {enable: true}\n", text)
+    text += "    watchdog: {timeout: 60s}\n    supervision: {maxLateness: 0}\n"
+    daemon = start_daemon(text + "realtime: {required: false}\n")
     commands = "".join(text for _, text in blocks(ROOT / "docs/tuning.md", "sh"))
     with daemon.client() as client:
         client.claim("x")

@@ -8,7 +8,8 @@ import sys
 import pytest
 
 import structured_text
-from toolchains import OCTAVE, ROOT, admitctl, output_of, run_tool, write_config
+from harness import ROOT, admitctl
+from toolchains import OCTAVE, output_of, run_tool, write_config
 
 # It starts with a digit, holds a hyphen and ends in a keyword. The drivers rely on it.
 AXIS = "2nd-end"
@@ -172,6 +173,6 @@ def test_refusals_name_the_choices(arguments, status, message, tmp_path):
     config = write_config(tmp_path, "{}")
     with config.open("a") as file:
         file.write("  - {name: y, admittance: {massLookup: 1, dampingLookup: 1}}\n")
-    result = admitctl("export", config, *arguments)
+    result = admitctl("export", config, *arguments, check=False)
     assert (result.returncode, result.stdout) == (status, "")
     assert message in result.stderr

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from toolchains import OCTAVE, admitctl, output_of, run_tool, write_config
+from harness import admitctl
+from toolchains import OCTAVE, output_of, run_tool, write_config
 
 SET_UP = """\
 % Stellantrieb für das Ruder, ±30°
@@ -64,7 +65,7 @@ def test_export_then_import_gives_the_same_actuator(tmp_path):
 def test_nothing_is_executed(tmp_path):
     witness = tmp_path / "witness"
     script = f"!touch {witness}\nwn_fin = 2;\nz_fin = fopen('{witness}', 'w');\n"
-    result = admitctl("import", "-", stdin=script)
+    result = admitctl("import", "-", input=script, check=False)
     assert (result.returncode, result.stdout) == (1, "")
     assert "stdin:3: z_fin cannot be worked out" in result.stderr
     assert not witness.exists()
@@ -79,6 +80,6 @@ def test_what_is_no_script_is_refused(content, cause, tmp_path):
     path = tmp_path / "model.m"
     if content:
         path.write_bytes(content)
-    result = admitctl("import", path)
+    result = admitctl("import", path, check=False)
     assert result.returncode == 1
     assert f"{path}: " in result.stderr and cause in result.stderr

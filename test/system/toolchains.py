@@ -1,27 +1,18 @@
-"""Runs admitctl without a daemon, and the compilers and interpreters that take its exports."""
+"""Runs the compilers and interpreters that take admitctl's exports."""
 
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
-ADMITCTL = Path(os.environ.get("ADMITD_BUILD", ROOT / "build")) / "admitctl"
+from harness import admitctl
+
 OCTAVE = "octave-cli --norc --no-history --quiet"
 
 
-def admitctl(*arguments, stdin=None):
-    return subprocess.run(
-        [ADMITCTL, *arguments], input=stdin, capture_output=True, text=True, timeout=120
-    )
-
-
-def output_of(*arguments, stdin=None):
-    result = admitctl(*arguments, stdin=stdin)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
+def output_of(*arguments, stdin=""):
+    return admitctl(*arguments, input=stdin).stdout
 
 
 def run_tool(command, folder, stdin=""):
