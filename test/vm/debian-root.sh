@@ -65,8 +65,10 @@ bare_root() { cached bare "$1" bootstrap "$1"; }
 in_root() {
     cp -L /etc/resolv.conf /etc/hosts "$1/etc/"
     host_apt_settings >"$1/etc/apt/apt.conf.d/host"
+    # The root is made a mount point, or nothing inside could have a mount namespace of its own.
     # shellcheck disable=SC2016 # the inner shell expands them
-    unshare --mount sh -ec 'mount -t proc proc "$1/proc"
+    unshare --mount sh -ec 'mount --bind "$1" "$1"
+        mount -t proc proc "$1/proc"
         mount -t sysfs -o ro sysfs "$1/sys"
         mount --rbind /dev "$1/dev"
         mount -t tmpfs tmpfs "$1/dev/shm"
