@@ -2,13 +2,18 @@
 
 import asyncio
 import collections
+import contextlib
 import struct
 import threading
 
 from pymodbus.datastore import ModbusSequentialDataBlock, ModbusServerContext, ModbusSlaveContext
-from pymodbus.server.async_io import ModbusTcpServer
 
-from harness import PATIENCE
+from harness import PATIENCE, free_port
+
+try:
+    from pymodbus.server import ModbusTcpServer
+except ImportError:  # Debian 12's pymodbus 3.0
+    from pymodbus.server.async_io import ModbusTcpServer
 
 READ_HOLDING, READ_INPUT, WRITE = 3, 4, 16
 REGISTER_COUNT = 1000
@@ -62,9 +67,9 @@ class Device:
         self.host, self.port = host, 0
         self.behaviour, self.next_behaviours = answer, []
         self.requests, self.connections = [], 0
-        self.store = ModbusSlaveContext(
-            zero_mode=True, **{table: ModbusSequentialDataBlock(0, [0] * REGISTER_COUNT)
-                               for table in ("hr", "ir", "co", "di")})
+        # Its blocks count from 1.
+        self.store = ModbusSlaveContext(**{table: ModbusSequentialDataBlock(1, [0] * REGISTER_COUNT)
+                                           for table in ("hr", "ir", "co", "di")})
         self.loop, self.clients = asyncio.new_event_loop(), set()
         self.thread = threading.Thread(target=self.loop.run_forever, daemon=True)
         self.thread.start()
@@ -75,15 +80,20 @@ class Device:
         return asyncio.run_coroutine_threadsafe(coroutine, self.loop).result(PATIENCE)
 
     async def serve(self):
-        self.server = ModbusTcpServer(ModbusServerContext(self.store), address=("127.0.0.1", 0))
+        self.server_address = ("127.0.0.1", free_port())
+        self.server = ModbusTcpServer(ModbusServerContext(self.store), address=self.server_address)
         self.serving = asyncio.create_task(self.server.serve_forever())
-        await self.server.serving
+        while not self.serving.done():
+            with contextlib.suppress(ConnectionRefusedError):
+                _, probe = await asyncio.open_connection(*self.server_address)
+                return probe.close()
+            await asyncio.sleep(0.005)
+        self.serving.result()
 
     async def relay(self, reader, client):
         self.connections += 1
         self.clients.add(client)
-        replies, server = await asyncio.open_connection(
-            *self.server.server.sockets[0].getsockname())
+        replies, server = await asyncio.open_connection(*self.server_address)
         try:
             while True:
                 frame = await read_frame(reader)
@@ -113,7 +123,7 @@ class Device:
 
     def close(self):
         async def end_tasks():
-            await self.server.server_close()
+            await self.server.shutdown()
             tasks = asyncio.all_tasks() - {asyncio.current_task()}
             for task in tasks:
                 task.cancel()

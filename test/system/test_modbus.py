@@ -6,9 +6,9 @@ import struct
 import time
 from pathlib import Path
 
+import pymodbus
 import pytest
 from pymodbus.client import ModbusTcpClient
-from pymodbus.diag_message import ReturnQueryDataRequest
 
 from harness import (FAULTED, IDLE, PATIENCE, RUNNING, WAITING, admitctl, axis, configuration,
                      run, wait_until)
@@ -16,6 +16,8 @@ from modbus_client import (ACTUATOR, CLEAR_FAULT, CONTROL, ECHO, FAULT, FORCE, H
                            REFERENCE, RUN, STATE, STATUS, VELOCITY, WARNINGS, Client, cycles,
                            exchange_pdu, frame, serve, write_pdu)
 
+# Debian 12 has pymodbus 3.0, whose calls differ in two places from those of later releases.
+OLD_PYMODBUS = pymodbus.__version__.startswith("3.0.")
 TERMINAL_VELOCITY = pytest.approx(-5 / 80, rel=1e-4)
 
 
@@ -47,14 +49,15 @@ def test_pymodbus_runs_an_axis_in_each_word_order(start_daemon, order):
         def cycle(force):
             return client.readwrite_registers(
                 read_address=STATUS, read_count=6, write_address=CONTROL,
-                write_registers=[RUN, 1, *words(force)]).registers
+                **{"write_registers" if OLD_PYMODBUS else "values": [RUN, 1, *words(force)]}
+            ).registers
 
-        assert client.read_input_registers(10, 2).registers == words(123.456)
+        assert client.read_input_registers(10, count=2).registers == words(123.456)
         client.write_registers(REFERENCE, words(0.3))
         wait_until(lambda: cycle(0)[0] & 1, "a valid setpoint")
         assert cycle(0)[2:4] == words(0.3)
         wait_until(lambda: number(cycle(5)[4:]) == TERMINAL_VELOCITY)
-        assert client.read_holding_registers(FORCE, 2).registers == words(5)
+        assert client.read_holding_registers(FORCE, count=2).registers == words(5)
     assert daemon.get("x/warnings") == 0
 
 
@@ -62,16 +65,17 @@ def test_pymodbus_uses_bits_masks_the_echo_and_any_unit(start_daemon):
     daemon = serve(start_daemon, placed(), placed(name="y"))
     with ModbusTcpClient("127.0.0.1", port=daemon.port, timeout=PATIENCE) as client:
         for unit in (0, 1, 247, 255):
-            assert client.write_register(HEARTBEAT, unit, slave=unit).value == unit
-            assert client.read_holding_registers(0, 2, slave=unit).registers == [1, 2]
+            client.write_register(HEARTBEAT, unit, slave=unit)
+            assert client.read_holding_registers(HEARTBEAT, count=1, slave=unit).registers == [unit]
         client.write_coil(16, True)
-        wait_until(lambda: client.read_discrete_inputs(16, 2).bits[:2] == [True, True])
+        wait_until(lambda: client.read_discrete_inputs(16, count=2).bits[:2] == [True, True])
         assert (daemon.get("x/state"), daemon.get("y/state")) == (WAITING, RUNNING)
         client.write_coils(0, [True, False, False, True])
         client.mask_write_register(address=CONTROL, and_mask=0xfff7, or_mask=0)
-        assert client.read_coils(0, 4).bits[:4] == [True, False, False, False]
+        assert client.read_coils(0, count=4).bits[:4] == [True, False, False, False]
         daemon.wait_for("x/state", RUNNING)
-        assert list(client.execute(ReturnQueryDataRequest(0xbeef, unit=1)).message) == [0xbeef]
+        echo = client.diag_query_data(0xbeef if OLD_PYMODBUS else b"\xbe\xef", slave=1)
+        assert list(echo.message) == ([0xbeef] if OLD_PYMODBUS else [0xbe, 0xef])
         assert client.write_register(STATUS, 0).exception_code == 2
 
 
