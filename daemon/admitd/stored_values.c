@@ -1,6 +1,7 @@
 #include "admitd/stored_values.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,21 +63,64 @@ void stored_values_free(struct stored_values *values)
     *values = (struct stored_values){0};
 }
 
-void stored_values_format(const struct stored_values *values, struct buffer *out)
+/* The file itself may be a link that is pointed at one version after another. */
+static char *owner_name(const char *config_file)
 {
-    buffer_printf(out,
-                  "# Written by admitd: the values from 'admitctl set', which override the "
-                  "configuration file.\nversion: " STORE_VERSION "\ncount: %d\nvalues:%s\n",
-                  values->count, values->count ? "" : " []");
-    for (int i = 0; i < values->count; i++) {
-        buffer_printf(out, "  - path: ");
-        yaml_format_text(values->settings[i].path, out);
-        buffer_printf(out, "\n    value: ");
-        yaml_format_text(values->settings[i].value, out);
-        buffer_printf(out, "\n    fileValue: ");
-        yaml_format_text(values->file_values[i], out);
+    char *copy = duplicate(config_file), *folder = realpath(dirname(copy), NULL);
+    const char *slash = strrchr(config_file, '/');
+    char *path = path_join(folder ? folder : ".", slash ? slash + 1 : config_file);
+    struct buffer name = {0};
+    for (const unsigned char *at = (unsigned char *)path; *at; at++)
+        buffer_printf(&name, *at < ' ' || *at > '~' || *at == '%' ? "%%%02x" : "%c", *at);
+    free(path);
+    free(folder);
+    free(copy);
+    return name.data;
+}
+
+void value_store_init(struct value_store *store, const char *state_dir, const char *config_file)
+{
+    *store = (struct value_store){.path = path_join(state_dir, "set-values.yaml"),
+                                  .owner = owner_name(config_file)};
+}
+
+void value_store_free(struct value_store *store)
+{
+    free(store->path);
+    free(store->owner);
+    buffer_free(&store->others);
+}
+
+enum {
+    ENTRY_FILE,
+    ENTRY_PATH,
+    ENTRY_VALUE,
+    ENTRY_FILE_VALUE,
+    ENTRY_SIZE
+};
+static const char *const entry_keys[ENTRY_SIZE] = {"file", "path", "value", "fileValue"};
+
+static void format_entry(const char *const entry[ENTRY_SIZE], struct buffer *out)
+{
+    for (int i = 0; i < ENTRY_SIZE; i++) {
+        buffer_printf(out, "  %c %s: ", i ? ' ' : '-', entry_keys[i]);
+        yaml_format_text(entry[i], out);
         buffer_printf(out, "\n");
     }
+}
+
+void stored_values_format(const struct stored_values *values, const struct value_store *store,
+                          struct buffer *out)
+{
+    int count = store->others_count + values->count;
+    buffer_printf(out,
+                  "# Written by admitd: the values from 'admitctl set', which override the "
+                  "configuration file.\nversion: " STORE_VERSION "\ncount: %d\nvalues:%s\n%s",
+                  count, count ? "" : " []", buffer_text(&store->others));
+    for (int i = 0; i < values->count; i++)
+        format_entry((const char *[]){store->owner, values->settings[i].path,
+                                      values->settings[i].value, values->file_values[i]},
+                     out);
 }
 
 static const char *text_at(const struct node *mapping, const char *key)
@@ -85,8 +129,8 @@ static const char *text_at(const struct node *mapping, const char *key)
     return node && !node_is_blank(node) ? node->text : NULL;
 }
 
-static bool take_values(struct stored_values *values, const struct node *root, struct place *where,
-                        struct error *error)
+static bool take_values(struct stored_values *values, struct value_store *store,
+                        const struct node *root, struct place *where, struct error *error)
 {
     const char *version = text_at(root, "version"), *count = text_at(root, "count");
     *where = (struct place){1, 1};
@@ -98,19 +142,26 @@ static bool take_values(struct stored_values *values, const struct node *root, s
         return FAIL(error, "it needs a version, a count, and a list of that many values");
 
     for (int i = 0; i < list->count; i++) {
-        const struct node *entry = list->pairs[i].value;
-        const char *path = text_at(entry, "path"), *value = text_at(entry, "value");
-        const char *file_value = text_at(entry, "fileValue");
-        *where = entry->place;
-        if (!path || !value || !file_value)
-            return FAIL(error, "an entry needs path, value and fileValue");
-        stored_values_put(values, path, value, file_value);
+        const char *entry[ENTRY_SIZE];
+        *where = list->pairs[i].value->place;
+        for (int key = 0; key < ENTRY_SIZE; key++)
+            if (!(entry[key] = text_at(list->pairs[i].value, entry_keys[key])))
+                return FAIL(error, "this entry has no %s", entry_keys[key]);
+        if (strcmp(entry[ENTRY_FILE], store->owner) == 0) {
+            stored_values_put(values, entry[ENTRY_PATH], entry[ENTRY_VALUE],
+                              entry[ENTRY_FILE_VALUE]);
+        } else {
+            format_entry(entry, &store->others);
+            store->others_count++;
+        }
     }
     return true;
 }
 
-bool stored_values_read(struct stored_values *values, const char *path, struct error *error)
+bool stored_values_read(struct stored_values *values, struct value_store *store,
+                        struct error *error)
 {
+    const char *path = store->path;
     struct buffer text = {0};
     if (!file_read(path, DOCUMENT_MAX_BYTES, &text, error)) {
         bool missing = errno == ENOENT;
@@ -120,7 +171,7 @@ bool stored_values_read(struct stored_values *values, const char *path, struct e
     struct document document;
     struct place where;
     bool ok = document_parse(&document, buffer_text(&text), text.size, &where, error) &&
-              take_values(values, document.root, &where, error);
+              take_values(values, store, document.root, &where, error);
     if (!ok) {
         struct error cause = *error;
         error_set(error,

@@ -3,7 +3,16 @@
 
 #include "config/listing.h"
 
-#define STORED_VALUES_FILE "set-values.yaml"
+/* Several configuration files may be run with one state folder, and each has its own values. */
+struct value_store {
+    char *path;
+    char *owner; /* the configuration file, as the store names it */
+    int others_count;
+    struct buffer others; /* the entries of other files, which are only carried along */
+};
+
+void value_store_init(struct value_store *store, const char *state_dir, const char *config_file);
+void value_store_free(struct value_store *store);
 
 struct stored_values {
     int count;
@@ -12,8 +21,10 @@ struct stored_values {
 };
 
 /* A missing file is no values. */
-bool stored_values_read(struct stored_values *values, const char *path, struct error *error);
-void stored_values_format(const struct stored_values *values, struct buffer *out);
+bool stored_values_read(struct stored_values *values, struct value_store *store,
+                        struct error *error);
+void stored_values_format(const struct stored_values *values, const struct value_store *store,
+                          struct buffer *out);
 
 struct stored_values stored_values_copy(const struct stored_values *values);
 void stored_values_free(struct stored_values *values);

@@ -55,7 +55,7 @@ static void blame_stored_values(const struct tuning *tuning, const struct buffer
     struct config *alone = load(tuning, text, &(struct stored_values){0}, &ignored);
     if (alone)
         error_prefix(error, "%s conflicts with a value that was set (see %s): ", tuning->file,
-                     tuning->store_path);
+                     tuning->store.path);
     config_free(alone);
 }
 
@@ -63,8 +63,8 @@ static bool stage_store(const struct tuning *tuning, const struct stored_values 
                         struct error *error)
 {
     struct buffer text = {0};
-    stored_values_format(stored, &text);
-    bool ok = file_stage(tuning->store_path, text.data, text.size, error);
+    stored_values_format(stored, &tuning->store, &text);
+    bool ok = file_stage(tuning->store.path, text.data, text.size, error);
     buffer_free(&text);
     return ok;
 }
@@ -72,9 +72,10 @@ static bool stage_store(const struct tuning *tuning, const struct stored_values 
 bool tuning_open(struct tuning *tuning, const char *file, const char *state_dir,
                  struct error *error)
 {
-    *tuning = (struct tuning){.file = file, .store_path = path_join(state_dir, STORED_VALUES_FILE)};
+    *tuning = (struct tuning){.file = file};
+    value_store_init(&tuning->store, state_dir, file);
     if (!file_read(file, DOCUMENT_MAX_BYTES, &tuning->text, error) ||
-        !stored_values_read(&tuning->stored, tuning->store_path, error))
+        !stored_values_read(&tuning->stored, &tuning->store, error))
         return false;
 
     struct stored_values kept = stored_values_copy(&tuning->stored);
@@ -98,12 +99,15 @@ void tuning_begin(struct tuning *tuning, struct exchange *exchange)
     log_message(LEVEL_WARNING, "%s", buffer_text(&tuning->first->warnings));
     log_message(LEVEL_NOTICE, "%s", buffer_text(&notes));
     if (notes.size &&
-        !(stage_store(tuning, &tuning->stored, &error) && file_commit(tuning->store_path, &error)))
+        !(stage_store(tuning, &tuning->stored, &error) && file_commit(tuning->store.path, &error)))
         log_message(LEVEL_ERROR, "%s", error.text);
     for (int i = 0; i < tuning->stored.count; i++)
         log_message(LEVEL_NOTICE, "%s: %s was set, in place of the file's %s",
                     tuning->stored.settings[i].path, tuning->stored.settings[i].value,
                     tuning->stored.file_values[i]);
+    if (tuning->store.others_count)
+        log_message(LEVEL_NOTICE, "%s also holds values for other files, which are not used: %d",
+                    tuning->store.path, tuning->store.others_count);
     buffer_free(&notes);
 }
 
@@ -119,7 +123,7 @@ void tuning_close(struct tuning *tuning)
     config_free(tuning->first);
     stored_values_free(&tuning->stored);
     buffer_free(&tuning->text);
-    free(tuning->store_path);
+    value_store_free(&tuning->store);
 }
 
 static void describe_change(const struct listed *old, const struct listed *new, void *out)
@@ -154,10 +158,10 @@ static bool swap_in(struct tuning *tuning, struct config *next,
         return false;
     recorder_expect(tuning->recorder, next);
     if (!exchange_retune(tuning->exchange, next, error)) {
-        file_discard(tuning->store_path);
+        file_discard(tuning->store.path);
         return false;
     }
-    if (!to_store || file_commit(tuning->store_path, error))
+    if (!to_store || file_commit(tuning->store.path, error))
         return true;
 
     struct error second;

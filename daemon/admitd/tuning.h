@@ -9,7 +9,7 @@
 
 struct tuning {
     const char *file;
-    char *store_path;
+    struct value_store store;
     struct buffer text; /* of the file, as last accepted */
     struct stored_values stored;
     struct config *first; /* other threads read it, so it stays to the end */

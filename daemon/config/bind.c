@@ -8,6 +8,7 @@
 
 /* A top-level key whose content is only there to be aliased. */
 #define TEMPLATES_KEY "templates"
+#define SUSPECT_SECONDS 10
 
 #define REFUSE_AT(loader, node, path, ...)                                                         \
     (error_set((loader)->error, __VA_ARGS__), loader_locate(loader, (node)->place, path), false)
@@ -29,10 +30,16 @@ static bool bind_scalar(struct loader *loader, const struct param *param, const 
         return REFUSE_AT(loader, node, path, "a single value is needed, not %s", kind_words(node));
     if (node_is_null(node))
         return REFUSE_AT(loader, node, path, "the value is missing");
-    if (value_parse(param, node->text, field, loader->error))
-        return true;
-    loader_locate(loader, node->place, path);
-    return false;
+    if (!value_parse(param, node->text, field, loader->error)) {
+        loader_locate(loader, node->place, path);
+        return false;
+    }
+    /* A watchdog of 250 is as good as none. */
+    if (param->type == PARAM_DURATION && *(double *)field >= SUSPECT_SECONDS &&
+        !strpbrk(node->text, "sS"))
+        loader_warn(loader, path, "", "%.20s with no unit means seconds; write %.20ss or %.20sms",
+                    node->text, node->text, node->text);
+    return true;
 }
 
 static bool is_digits(const char *text)
@@ -169,7 +176,13 @@ static bool bind_group(struct loader *loader, const struct param *group, const s
         return REFUSE_AT(loader, node, path, "a table is one number, or {x: [...], y: [...]}");
     if (node->kind == NODE_MAPPING)
         return bind_members(loader, group, node, members, path);
+    /* The number replaces the whole table, but a lone point's x and count would change nothing. */
+    struct table_params *table = members, old = *table;
     param_set_defaults(group, members);
+    if (!node_is_null(node) && old.y.count == 1 && table_length(&old) == 1) {
+        table->x = old.x;
+        table->point_count = old.point_count;
+    }
     const struct param *y = param_find(group->members, "y");
     return node_is_null(node) || bind_several(loader, y, node, param_field(y, members), path);
 }

@@ -36,14 +36,18 @@ void loader_locate(struct loader *loader, struct place place, const char *path)
     locate(loader, place, path, loader->error);
 }
 
-/* Of two origins for one path the later is a setting, which wins. */
+/* A value that a setting gave, alone or as part of a group, has no place in the file. */
 static struct place nearest_place(const struct loader *loader, const char *path)
 {
     struct place place = {1, 1};
     size_t longest = 0;
     for (int i = 0; i < loader->origin_count; i++) {
         const struct origin *origin = &loader->origins[i];
-        if (strlen(origin->path) >= longest && path_is_within(path, origin->path)) {
+        if (!path_is_within(path, origin->path))
+            continue;
+        if (origin->place.line == 0)
+            return origin->place;
+        if (strlen(origin->path) >= longest) {
             longest = strlen(origin->path);
             place = origin->place;
         }

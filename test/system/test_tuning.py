@@ -310,6 +310,32 @@ def test_a_set_value_lasts_until_the_files_own_value_changes(start_daemon, how):
     assert (daemon.get(MASS), daemon.get(DAMPING)) == (3, 40)
 
 
+def test_set_values_belong_to_their_file(start_daemon):
+    daemon = start_daemon(tuned())
+    daemon.ctl("set", MASS, "3")
+    daemon.stop()
+    first, daemon.file = daemon.file, daemon.file.with_name("größer 'x'.yaml")
+    daemon.write(tuned())
+    assert daemon.start().get(MASS) == 2 and "values for other files" in daemon.log
+    daemon.ctl("set", DAMPING, "50")
+    daemon.stop()
+    assert daemon.start().get(DAMPING) == 50
+    daemon.stop()
+    daemon.file = first.parent / "state/.." / first.name
+    assert (daemon.start().get(MASS), daemon.get(DAMPING)) == (3, 40)
+
+
+def test_one_number_for_a_one_point_table_changes_only_its_y(start_daemon):
+    daemon = start_daemon(tuned(massLookup={"numPoints": 1, "x": 0, "y": 2}))
+    assert daemon.ctl("set", "x/admittance/massLookup", "3").stdout == f"{MASS}: 2 -> 3\n"
+    assert daemon.ctl("set", "x/admittance/massLookup", "-1", check=False).stderr.startswith(MASS)
+
+
+def test_a_long_duration_with_no_unit_is_questioned(start_daemon):
+    daemon = start_daemon(tuned())
+    assert "means seconds" in daemon.ctl("set", "x/watchdog/timeout", "250").stderr
+
+
 def test_a_refused_reload_drops_no_set_value(start_daemon):
     daemon = start_daemon(tuned())
     daemon.ctl("set", MASS, "3", "x/admittance/positionIntegrator/outputMin", "0.5")
@@ -360,13 +386,14 @@ def test_the_stored_values_of_format_1_still_open(make_daemon):
     daemon = make_daemon(tuned())
     daemon.state_dir.mkdir()
     (daemon.state_dir / "set-values.yaml").write_text(
-        f"version: 1\ncount: 2\nvalues:\n  - path: {MASS}\n    value: 3\n    fileValue: 2\n"
-        "  - path: x/startPosition\n    value: '-0.5'\n    fileValue: 'null'\n")
+        f"version: 1\ncount: 2\nvalues:\n  - file: '{daemon.file.resolve()}'\n    path: {MASS}\n"
+        f"    value: 3\n    fileValue: 2\n  - file: '{daemon.file.resolve()}'\n"
+        "    path: x/startPosition\n    value: '-0.5'\n    fileValue: 'null'\n")
     daemon.start()
     assert (daemon.get(MASS), daemon.get("x/startPosition")) == (3, -0.5)
 
 
-@pytest.mark.parametrize("damage", [lambda text: "", lambda text: text[:text.rindex("  - path")],
+@pytest.mark.parametrize("damage", [lambda text: "", lambda text: text[:text.rindex("  - file")],
                                     lambda text: text.replace("version: 1", "version: 2")])
 def test_unreadable_stored_values_stop_the_start_and_are_left_alone(start_daemon, damage):
     daemon = start_daemon(tuned())
