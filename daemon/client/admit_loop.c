@@ -132,14 +132,12 @@ static struct tick_facts facts_of(const struct admit *client)
 int admit_read(struct admit *client)
 {
     const struct shm_header *header = client->header;
-    if (check_presence(client) != ADMIT_OK)
-        return ADMIT_GONE;
 
     /* The newest page is always whole, so this repeats only while the daemon outruns the copy. */
     for (;;) {
         uint64_t tick = atomic_load_explicit(&header->newest, memory_order_acquire);
         if (tick == admit_tick(client))
-            return ADMIT_OK;
+            return check_presence(client);
         const shm_word *page = shm_output_page(header, tick);
         shm_load(client->page, page, header->page_words);
         if (shm_page_holds(page, tick))

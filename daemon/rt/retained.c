@@ -191,15 +191,30 @@ bool retained_commit(struct retained *retained, struct error *error)
     return file_commit(retained->path, error);
 }
 
-void retained_close(struct retained *retained, bool discard)
+/* False if there is no tare to keep. */
+static bool keep_only_tares(struct file_header *file)
+{
+    uint64_t number = file->newest + 1;
+    struct copy *copy = copy_of(file, number);
+    bool any = false;
+    for (uint32_t i = 0; i < file->axis_count; i++) {
+        copy->axes[i] = (struct held_axis){.tare = copy_of(file, number - 1)->axes[i].tare};
+        any |= copy->axes[i].tare != 0;
+    }
+    copy->checksum = checksum(copy, file->axis_count, number);
+    file->newest = number;
+    return any;
+}
+
+void retained_close(struct retained *retained, bool orderly)
 {
     if (!retained)
         return;
+    if (orderly && !keep_only_tares(retained->file))
+        unlink(retained->path);
     if (retained->file)
         munmap(retained->file, retained->size);
     file_discard(retained->path);
-    if (discard)
-        unlink(retained->path);
     free(retained->path);
     free(retained);
 }

@@ -21,5 +21,8 @@ bool retained_commit(struct retained *retained, struct error *error);
 /* Real-time safe. */
 void retained_store(struct retained *retained, const struct engine *engine);
 
-/* After an orderly stop, `discard` removes the file: the next daemon starts afresh. */
-void retained_close(struct retained *retained, bool discard);
+/*
+ * After an orderly stop the next daemon starts afresh, but for the tare: without it, a client that
+ * still holds run would find the axis creeping.
+ */
+void retained_close(struct retained *retained, bool orderly);

@@ -81,7 +81,8 @@ def test_200_kills_under_a_push_leave_no_step_in_the_setpoint(make_daemon):
                 assert 0 < client[POSITION] - held <= client.tick * 0.001 * 5 / 80
             time.sleep(generator.uniform(0, 0.02))
             daemon.kill()
-            client.read()
+            with contextlib.suppress(admit.Gone):
+                client.read()
             last = client[POSITION], client[ACTUATOR]
         if count % 10 == 0:  # and in the middle of a start
             with subprocess.Popen(daemon.command, stderr=subprocess.DEVNULL) as starting:
@@ -108,6 +109,14 @@ def test_the_tare_and_the_springs_anchor_outlive_a_kill(start_daemon):
         client.exchange()
         assert client["x/admittance/sensedForce"] == 4
         assert client["x/admittance/springReferencePosition"] == 0.3
+
+    # An orderly stop keeps the tare alone.
+    daemon.stop()
+    with daemon.start().client() as client:
+        client.claim("x")
+        client[FORCE] = 6
+        client.exchange()
+        assert (client["x/state"], client["x/admittance/sensedForce"]) == (WAITING, 4)
 
 
 def flip_newest_position(data):
