@@ -37,3 +37,5 @@ axes:
       dampingLookup: 40.0
       velocityIntegrator: {outputMin: -0.25, outputMax: 0.25}
       positionIntegrator: {outputMin: -0.5, outputMax: 0.5}
+      velocityLimiterLookup: {x: [0, 0.05], y: [0.05, 1]}
+      torqueLimiter: {enable: true, min: -50, max: 50}

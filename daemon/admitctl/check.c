@@ -51,6 +51,10 @@ static void print_admittance(const struct report *report)
     if (report->model->gains.mass_correction != 0)
         print_range("after massCorrection", behaviour->inertia, "kg");
     print_range("damping D", behaviour->damping, "N s/m");
+    const struct lookup *factor = &report->model->tables[POSITION_COEFFICIENT_TABLE];
+    if (!factor->varies && factor->points[0].y > POSITION_COEFFICIENT_FLOOR)
+        printf("  %-20s %g, which multiplies the mass and damping tables\n", "position coefficient",
+               factor->points[0].y);
     print_range("stiffness K", behaviour->stiffness, "N/m");
     print_range("time constant M/D", behaviour->time_constant, "s");
     if (behaviour->stiffness.max > 0) {

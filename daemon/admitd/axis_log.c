@@ -19,7 +19,7 @@ static void say(struct allowance *allowance, enum log_level level, const char *a
         return;
     }
     if (allowance->skipped)
-        log_message(level, "%s: %s (after %ld lines that were left out)", axis, words,
+        log_message(level, "%s: %s (lines left out before this one: %ld)", axis, words,
                     allowance->skipped);
     else
         log_message(level, "%s: %s", axis, words);

@@ -42,13 +42,17 @@ static bool command_axis(const struct request_call *call, enum frame_event comma
     int axis = config_find_axis(tuning->running, call->arguments[0], call->error);
     if (axis < 0)
         return false;
-    if (exchange_command(tuning->exchange, axis, command, call->error))
-        return true;
-    error_prefix(call->error, "%s: %s is dropped: ", call->arguments[0],
-                 signal_table[SLOT(in.reset) + __builtin_ctz(command)].path);
-
+    bool done = exchange_command(tuning->exchange, axis, command, call->error);
     struct snapshot snapshot;
     board_read(&tuning->exchange->board, BIT(axis), &snapshot);
+    if (done && command == EVENT_CLEAR_FAULT && snapshot.axes[axis].in.run)
+        buffer_printf(&call->reply->messages, "%s: run is still set, so the axis runs again\n",
+                      call->arguments[0]);
+    if (done)
+        return true;
+
+    error_prefix(call->error, "%s: %s is dropped: ", call->arguments[0],
+                 signal_table[SLOT(in.reset) + __builtin_ctz(command)].path);
     const struct axis_outputs *out = &snapshot.axes[axis].out;
     if (command == EVENT_CLEAR_FAULT && out->fault != FAULT_NONE) {
         buffer_printf(&call->reply->messages, "%s: ", call->arguments[0]);

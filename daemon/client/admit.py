@@ -31,7 +31,10 @@ class Gone(Error):
 
 @functools.lru_cache(maxsize=None)
 def _library() -> ctypes.CDLL:
-    library = ctypes.CDLL(os.environ.get("ADMIT_LIBRARY", "libadmit.so.1"))
+    try:
+        library = ctypes.CDLL(os.environ.get("ADMIT_LIBRARY", "libadmit.so.1"))
+    except OSError as cause:
+        raise Error(f"{cause}; install libadmit, or name its file in ADMIT_LIBRARY") from cause
     client, text = ctypes.c_void_p, ctypes.c_char_p
     whole, real = ctypes.c_int, ctypes.c_double
     signatures: dict[str, tuple[Any, ...]] = {

@@ -23,7 +23,9 @@ static void explain_stale_input(const struct config *config, double detail, stru
         buffer_printf(out, "device %s has had no good poll; the log says why",
                       source_name(config, source));
     else
-        buffer_printf(out, "the %s client stopped feeding the watchdog",
+        buffer_printf(out,
+                      "the %s client stopped feeding the watchdog: it has gone, its heartbeat "
+                      "stands still, or its force is not a number",
                       source_name(config, source));
 }
 

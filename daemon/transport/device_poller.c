@@ -20,6 +20,7 @@ struct outage_log {
     uint64_t told;    /* bit per enum device_outcome that has had its line in this outage */
     int64_t quiet_until;
     long untold; /* outages that ended before they could have a line */
+    struct error last_cause;
 };
 
 struct device_poller {
@@ -46,6 +47,7 @@ static void log_failure(struct device_poller *poller, enum device_outcome outcom
     int64_t now = clock_now();
     if (!outage->began_at)
         outage->began_at = now;
+    outage->last_cause = *cause;
     if ((outage->told & BIT(outcome)) || now < outage->quiet_until)
         return;
     log_message(LEVEL_WARNING, "device %s (%s) is failing: %s", poller->config->name,
@@ -67,8 +69,9 @@ static void log_success(struct device_poller *poller)
     outage->told = 0;
 
     if (outage->untold && now >= outage->quiet_until) {
-        log_message(LEVEL_WARNING, "device %s has failed and recovered %ld more %s",
-                    poller->config->name, outage->untold, outage->untold == 1 ? "time" : "times");
+        log_message(LEVEL_WARNING, "device %s has failed and recovered %ld more %s, last: %s",
+                    poller->config->name, outage->untold, outage->untold == 1 ? "time" : "times",
+                    outage->last_cause.text);
         *outage = (struct outage_log){.quiet_until = now + OUTAGE_QUIET_NS};
     }
 }

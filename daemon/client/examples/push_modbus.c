@@ -136,8 +136,11 @@ int main(int count, char **words)
     if (ok) {
         printf("\n%ld exchanges over Modbus/TCP. The push of 5 N settled at %.1f mm/s.\n",
                run.exchanges, first_speed * 1e3);
-        printf("The axis ended in state %d with fault %d.\n", run.outputs[STATE],
-               run.outputs[FAULT]);
+        if (run.outputs[STATE] == IDLE)
+            printf("The axis is at rest, with no fault.\n");
+        else
+            printf("The axis ended in state %d with fault %d.\n", run.outputs[STATE],
+                   run.outputs[FAULT]);
     } else {
         fprintf(stderr, "Modbus: %s\n", modbus_strerror(errno));
     }

@@ -24,11 +24,12 @@ int main(int count, char **words)
     int force = checked(admit_signal(client, "x/admittance/measuredTorque"));
     int reference = checked(admit_signal(client, "x/admittance/referencePVA/position"));
     int valid = checked(admit_signal(client, "x/valid"));
+    int fault = checked(admit_signal(client, "x/fault"));
     int setpoint = checked(admit_signal(client, "x/admittance/outputPVA/position"));
 
     double machine = 0; /* a real client reads its encoder */
     long second = (long)(1 / admit_period(client));
-    for (long tick = 0; tick < 2 * second; tick++) {
+    for (long tick = 0; tick < 2 * second && !admit_get(client, fault); tick++) {
         admit_set(client, run, 1);
         admit_set(client, reference, machine);
         admit_set(client, force, tick < second ? -5.0 : 0.0);
@@ -39,7 +40,12 @@ int main(int count, char **words)
     admit_set(client, run, 0);
     checked(admit_write(client));
 
-    printf("x moved to %.4f\n", machine);
+    int code = (int)admit_get(client, fault);
     admit_close(client);
+    if (code) {
+        fprintf(stderr, "x has fault %d; see 'admitctl status'\n", code);
+        return EXIT_FAILURE;
+    }
+    printf("x moved to %.4f\n", machine);
     return EXIT_SUCCESS;
 }

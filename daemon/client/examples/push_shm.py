@@ -18,10 +18,14 @@ def main() -> None:
             client["x/admittance/referencePVA/position"] = machine
             client["x/admittance/measuredTorque"] = -5.0 if tick < second else 0.0
             client.exchange(timeout=2.0)
+            if client["x/fault"]:
+                break
             if client["x/valid"]:
                 machine = client["x/admittance/outputPVA/position"]  # and commands its drive
         client["x/run"] = False
         client.write()
+        if client["x/fault"]:
+            sys.exit(f"x has fault {client['x/fault']:.0f}; see 'admitctl status'")
     print(f"x moved to {machine:.4f}")
 
 
