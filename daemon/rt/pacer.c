@@ -11,12 +11,13 @@ static int64_t later(int64_t a, int64_t b)
 
 /*
  * The kernel's own timer tick falls on whole milliseconds. A period that divides into it or is a
- * multiple of it would meet it for ever or never, by the luck of the start; so start in between.
+ * multiple of it would meet it for ever or never, by the luck of the start; so start in the middle
+ * half. Not at one fixed place there, or two daemons on one CPU would always meet.
  */
 static int64_t first_deadline(int64_t now, int64_t period)
 {
     int64_t step = period < NS_PER_MS ? period : NS_PER_MS;
-    return (now / step + 1) * step + step / 2;
+    return (now / step + 1) * step + step / 4 + now % step / 2;
 }
 
 struct pacer pacer_start(int64_t period, int64_t spin)
