@@ -15,8 +15,7 @@ from bed import (CLIENT_PRIORITY, OTHER_CPU, SERVER_PRIORITY, TICK_CPU, TICK_PRI
 from harness import ADMITCTL, RUNNING, free_port, wait_until
 from report import as_reported
 
-WAKE_SECONDS = 2
-SPIN = "100us"
+SPIN = "200us"
 TRIPS = 1000
 SHM = {"sharedMemory": {"enable": True}}
 
@@ -32,18 +31,16 @@ def retune(daemon, config):
 
 @contextlib.contextmanager
 def at_work(realtime, **placement):
-    """A daemon and its PLC. Gives a function that records it and reloads it once a second."""
+    """A daemon and its PLC. Gives a function that records it and reloads it, for a second."""
     port = free_port()
     config = machine(modbus=modbus_on(port), realtime={"priority": TICK_PRIORITY, **realtime})
 
     def record():
         recording = daemon.file.with_suffix(".rec")
         with background(ADMITCTL, "--runtime-dir", daemon.runtime_dir, "record", "--duration",
-                        WAKE_SECONDS, "--full", recording, stderr=subprocess.DEVNULL) as recorder:
-            start = time.monotonic()
-            for second in range(WAKE_SECONDS):
-                time.sleep(max(start + second + 0.2 - time.monotonic(), 0))
-                retune(daemon, config)
+                        "1s", "--full", recording, stderr=subprocess.DEVNULL) as recorder:
+            time.sleep(0.2)
+            retune(daemon, config)
             assert recorder.wait() == 0 and plc.poll() is None
         wait_until(lambda: daemon.status()["generation"] > 1, "a reload")
         return sample(program("lateness"), recording)["lateness"]
@@ -61,7 +58,7 @@ def cyclictest_turn():
         with output.open("w") as out, background(
                 *on(f"{OTHER_CPU},{TICK_CPU}"), "cyclictest", "--mlockall", "--threads=1",
                 f"--priority={TICK_PRIORITY}", f"--affinity={TICK_CPU}",
-                f"--mainaffinity={OTHER_CPU}", "--interval=1000", f"--duration={WAKE_SECONDS}",
+                f"--mainaffinity={OTHER_CPU}", "--interval=1000", "--duration=1",
                 "--nsecs", "--verbose", stdout=out, stderr=subprocess.STDOUT) as cyclictest:
             record()
             assert cyclictest.wait() == 0, output.read_text()
@@ -83,7 +80,8 @@ def wake(table, rounds):
         shares[spin].append((after[0] - before[0]) / (after[1] - before[1]))
         return lateness
 
-    times = in_turns(rounds, cyclictest=cyclictest_turn, plain=lambda: daemon_turn(0),
+    # Many short turns, since a virtual machine's latency drifts within seconds.
+    times = in_turns(3 * rounds, cyclictest=cyclictest_turn, plain=lambda: daemon_turn(0),
                      spin=lambda: daemon_turn(SPIN))
     labels = {"cyclictest": "cyclictest", "plain": "admitd", "spin": f"admitd, spin {SPIN}"}
     baseline = table.times(labels["cyclictest"], times["cyclictest"])
