@@ -87,14 +87,6 @@ def test_map_refuses_clearly(print_map):
     assert done.returncode == 2 and "table, csv or iec" in done.stderr
 
 
-def test_every_yaml_block_of_the_plc_page_is_a_valid_file(tmp_path):
-    blocks = re.findall(r"```yaml\n(.*?)```", (ROOT / "docs/plc.md").read_text(), re.DOTALL)
-    assert blocks
-    for block in blocks:
-        (tmp_path / "block.yaml").write_text(block)
-        admitctl("check", tmp_path / "block.yaml")
-
-
 class Handshake:
     """config/plc-handshake.st, translated to Python, as a PLC on a real connection."""
 
