@@ -211,6 +211,9 @@ static bool match_columns(struct matcher *matcher)
                            unused.data);
     else if (ok && unused.size)
         fprintf(stderr, "%s: columns not used: %s\n", csv_file_name(matcher->reader), unused.data);
+    else if (ok && !feeds)
+        fprintf(stderr, "%s: no column feeds an input, so it gives only the length of the run\n",
+                csv_file_name(matcher->reader));
     buffer_free(&unused);
     return ok;
 }

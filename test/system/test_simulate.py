@@ -86,6 +86,10 @@ def test_map_names_the_columns_of_a_foreign_file():
     assert "columns not used: Notiz" in simulate(table, *options).stderr
 
 
+def test_a_table_that_feeds_nothing_says_so():
+    assert "no column feeds an input" in simulate("time\n0\n0.01\n").stderr
+
+
 def test_signals_come_in_the_order_asked_and_by_the_start_of_their_path():
     header = simulate(f"{FORCE}\n1\n", "--signals", "x/state,x/admittance/outputPVA").stdout
     assert header.splitlines()[0].split(",") == [
