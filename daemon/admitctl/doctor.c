@@ -45,16 +45,11 @@ static struct times times_measured(const struct histogram *histogram)
                           to_seconds(histogram_percentile(histogram, 1))};
 }
 
-static double number_in(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 static struct times times_reported(const json_t *status, const char *key)
 {
     const json_t *times = json_object_get(status, key);
-    return (struct times){true, number_in(times, "p50"), number_in(times, "p99"),
-                          number_in(times, "p999"), number_in(times, "max")};
+    return (struct times){true, number_at(times, "p50"), number_at(times, "p99"),
+                          number_at(times, "p999"), number_at(times, "max")};
 }
 
 static void report_times(const char *subject, struct times times, bool fits, const char *origin)
@@ -163,7 +158,7 @@ static bool measure_beside_daemon(struct visit *visit, const json_t *status, con
                   "not tried, nor is the memory lock: admitd is running, and would be delayed");
     if (status) {
         if (!visit->has_file)
-            visit->period = number_in(status, "period");
+            visit->period = number_at(status, "period");
         visit->lateness = times_reported(status, "lateness");
         report_lateness(visit, json_is_true(json_object_get(status, "realtime"))
                                    ? "the running daemon's own, since its start"

@@ -79,7 +79,7 @@ static const char *text_at(const json_t *object, const char *key)
     return text ? text : "";
 }
 
-static double number_at(const json_t *object, const char *key)
+double number_at(const json_t *object, const char *key)
 {
     return json_number_value(json_object_get(object, key));
 }

@@ -8,6 +8,9 @@
 /* NULL on failure. */
 json_t *status_fetch(const char *runtime_dir, struct error *error);
 
+/* 0 if the key is missing or holds no number. */
+double number_at(const json_t *object, const char *key);
+
 enum tone {
     TONE_PLAIN,
     TONE_HEADING,

@@ -23,6 +23,12 @@ void *reallocate(void *memory, size_t count, size_t size)
     return or_abort(reallocarray(memory, count ? count : 1, size));
 }
 
+/* Doubling at each power of two needs no stored capacity. */
+void *grow_for_one(void *items, int count, size_t size)
+{
+    return count & (count - 1) ? items : reallocate(items, 2 * (size_t)count, size);
+}
+
 char *duplicate(const char *text)
 {
     return or_abort(strdup(text));

@@ -84,8 +84,7 @@ static struct node *make_node(struct builder *builder, enum node_kind kind)
 
 static void add_pair(struct node *node, struct pair pair)
 {
-    if ((node->count & (node->count - 1)) == 0)
-        node->pairs = reallocate(node->pairs, 2 * (size_t)node->count, sizeof pair);
+    node->pairs = grow_for_one(node->pairs, node->count, sizeof pair);
     node->pairs[node->count++] = pair;
 }
 

@@ -59,8 +59,7 @@ static void add_entry(const struct visit *visit, void *context)
     entry.value = value.data;
 
     struct listing *listing = context;
-    if ((listing->count & (listing->count - 1)) == 0)
-        listing->entries = reallocate(listing->entries, 2 * (size_t)listing->count, sizeof entry);
+    listing->entries = grow_for_one(listing->entries, listing->count, sizeof entry);
     listing->entries[listing->count++] = entry;
 }
 

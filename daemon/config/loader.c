@@ -9,8 +9,7 @@
 void loader_note_origin(struct loader *loader, const char *path, struct place place)
 {
     int count = loader->origin_count++;
-    if ((count & (count - 1)) == 0)
-        loader->origins = reallocate(loader->origins, 2 * (size_t)count, sizeof *loader->origins);
+    loader->origins = grow_for_one(loader->origins, count, sizeof *loader->origins);
     loader->origins[count] =
         (struct origin){duplicate(path), loader->reading_setting ? (struct place){0} : place};
 }
