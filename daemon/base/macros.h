@@ -9,6 +9,13 @@
 /* For a hot function that the compiler would otherwise call. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
+/* Before a short loop of a constant length. */
+#ifdef __clang__
+#define UNROLLED _Pragma("unroll")
+#else
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
 /* Runs its body with `index` at each set bit of `mask`, lowest first. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): index is a name being declared */
 #define FOR_EACH_BIT(index, mask)                                                                  \

@@ -18,6 +18,12 @@ void *allocate(size_t count, size_t size)
     return or_abort(calloc(count ? count : 1, size));
 }
 
+void *allocate_aligned(size_t count, size_t size, size_t alignment)
+{
+    size_t total = (count ? count : 1) * size;
+    return memset(or_abort(aligned_alloc(alignment, total)), 0, total);
+}
+
 void *reallocate(void *memory, size_t count, size_t size)
 {
     return or_abort(reallocarray(memory, count ? count : 1, size));

@@ -76,19 +76,26 @@ static bool force_is_usable(const struct axis_tick *tick)
             input_is_given(tick, SLOT(in.admittance.measured_torque)));
 }
 
-static double sense_force(const struct axis_tick *tick, const double *drivers)
+static double driver(const struct axis_tick *tick, int which)
+{
+    bool driven = tick->plan->driven & BIT(which);
+    return driven ? engine_signal(tick->engine, tick->plan->drivers[which]) : 0;
+}
+
+static double sense_force(const struct axis_tick *tick)
 {
     struct axis *axis = tick->axis;
     const struct sensor_model *sensor = &tick->plan->sensor;
     double *reading = &axis->signals.in.admittance.measured_torque;
+    double load_input = sensor->load.driven ? driver(tick, LOAD_DRIVER) : machine_position(tick);
     if (tick->config->world.present && !axis_is(axis, STATE_WAITING))
-        *reading = clamp(*reading + world_reading(tick, drivers[HAND_DRIVER]), -LARGEST, LARGEST);
+        *reading =
+            clamp(*reading + world_reading(tick, driver(tick, HAND_DRIVER)), -LARGEST, LARGEST);
     if (tick->frame->events & EVENT_TARE)
         sensor_tare(sensor, &axis->sensor);
 
     axis->supervisor.calibrated_force =
-        sensor_calibrate(sensor, &axis->sensor, *reading, force_is_usable(tick),
-                         sensor->load.driven ? drivers[LOAD_DRIVER] : machine_position(tick));
+        sensor_calibrate(sensor, &axis->sensor, *reading, force_is_usable(tick), load_input);
     double force = sensor_filter(sensor, &axis->sensor, axis->supervisor.calibrated_force);
 
     /* A reading too large to use counts as 0 for the model, but it is over any range. */
@@ -105,60 +112,85 @@ static bool is_sane(const struct admittance_outputs *out)
                     out->damping + out->spring_reference);
 }
 
-static void step_model(const struct axis_tick *tick, struct admittance_tick *step)
+static void prepare_step(const struct axis_tick *tick, const struct input_frame *frame,
+                         struct member *member)
 {
     struct axis *axis = tick->axis;
-    struct admittance_outputs *out = &axis->signals.out.admittance;
-    struct admittance_motion before = axis->admittance.motion;
-    uint32_t warnings = admittance_step(&tick->plan->admittance, &axis->admittance, step, out);
-
-    /* Take the tick back, and stop from the last sound motion instead. */
-    if (step->running && !is_sane(out)) {
-        axis->admittance.motion = before;
-        axis->admittance.filters_started = false;
-        axis_fault(tick, FAULT_NUMERIC, 0);
-        step->running = false;
-        warnings = admittance_step(&tick->plan->admittance, &axis->admittance, step, out);
-    }
-    if (!axis_is(axis, STATE_WAITING))
-        axis->warnings |= warnings;
-}
-
-void compliance_step(const struct axis_tick *tick, const struct input_frame *frame)
-{
-    struct axis *axis = tick->axis;
-    const struct supervision_params *supervision = &tick->config->supervision;
+    struct admittance_tick *step = &member->tick;
     inputs_take(tick, SLOT(in.admittance), SLOT(in.actuator), axis_is(axis, STATE_RUNNING));
     if (tick->frame->events & EVENT_RESET)
         reset(tick, frame);
 
-    double drivers[DRIVER_COUNT] = {0};
-    FOR_EACH_BIT (i, tick->plan->driven)
-        drivers[i] = engine_signal(tick->engine, tick->plan->drivers[i]);
-
-    struct admittance_tick step = {
-        .inputs = &axis->signals.in.admittance,
-        .force = sense_force(tick, drivers),
-        .drivers = drivers,
-        .marks = &tick->engine->bookmarks[tick->index],
-        .tracks_reference = supervision->tracks_reference && reference_is_known(tick),
-    };
+    FOR_EACH_BIT (table, tick->plan->driven & low_bits(ADMITTANCE_TABLE_COUNT))
+        step->drivers[table] = driver(tick, table);
+    step->force = sense_force(tick);
+    step->tracks_reference = tick->config->supervision.tracks_reference && reference_is_known(tick);
+    step->noise = 0;
     if (tick->plan->canceller.enable)
-        step.noise = canceller_step(&tick->engine->histories[tick->index].canceller,
-                                    &tick->plan->canceller, step.force);
+        step->noise = canceller_step(&tick->engine->histories[tick->index].canceller,
+                                     &tick->plan->canceller, step->force);
     /* Taking the estimate off a force that counts as 0 would make a force out of nothing. */
     if (axis->warnings & WARNING(BAD_FORCE))
-        step.noise = 0;
+        step->noise = 0;
 
     if (axis_is(axis, STATE_RUNNING))
         check_force_and_position(tick);
-    step.running = axis_is(axis, STATE_RUNNING) && !(tick->frame->events & EVENT_BRAKE);
+    step->running = axis_is(axis, STATE_RUNNING) && !(tick->frame->events & EVENT_BRAKE);
     if ((tick->frame->events & EVENT_BRAKE) && !admittance_is_stopping(&axis->admittance))
         admittance_stop(&tick->plan->admittance, &axis->admittance, tick->plan->stop_ticks);
-    step_model(tick, &step);
+    member->before = axis->admittance.motion;
+}
 
-    if (step.running && supervision->watches_oscillation &&
+/* Takes the tick back, and stops from the last sound motion instead. */
+__attribute__((noinline)) static void redo_as_stop(const struct axis_tick *tick,
+                                                   struct member *member)
+{
+    tick->axis->admittance.motion = member->before;
+    tick->axis->admittance.filters_started = false;
+    axis_fault(tick, FAULT_NUMERIC, 0);
+    member->tick.running = false;
+
+    struct admittance_bank alone;
+    struct admittance_job job = admittance_job_of(tick->config, tick->axis, &member->tick);
+    admittance_bank_load(&alone, tick->engine->batches.kernel, &job, 1);
+    admittance_bank_step(&alone);
+}
+
+static void check_step(const struct axis_tick *tick, struct member *member)
+{
+    struct axis *axis = tick->axis;
+    const struct supervision_params *supervision = &tick->config->supervision;
+    if (member->tick.running && !is_sane(&axis->signals.out.admittance))
+        redo_as_stop(tick, member);
+    if (!axis_is(axis, STATE_WAITING))
+        axis->warnings |= member->tick.warnings;
+    if (member->tick.running && supervision->watches_oscillation &&
         oscillation_step(&supervision->oscillation, &axis->oscillation,
                          axis->admittance.motion.velocity, tick->plan->admittance.dt))
         axis_fault(tick, FAULT_OSCILLATION, 0);
+}
+
+void compliance_step(struct engine *engine, const struct input_frame *frame)
+{
+    uint64_t without_model = low_bits(engine->config->axis_count);
+    for (int number = 0; number < engine->batches.count; number++) {
+        struct batch *batch = &engine->batches.at[number];
+        struct member *member = batch->members;
+        FOR_EACH_BIT (i, batch->axes) {
+            struct axis_tick tick = axis_tick(engine, frame, i);
+            prepare_step(&tick, frame, member++);
+        }
+        admittance_bank_step(&batch->bank);
+        member = batch->members;
+        FOR_EACH_BIT (i, batch->axes) {
+            struct axis_tick tick = axis_tick(engine, frame, i);
+            check_step(&tick, member++);
+        }
+        without_model &= ~batch->axes;
+    }
+    FOR_EACH_BIT (i, without_model) {
+        struct axis_tick tick = axis_tick(engine, frame, i);
+        FOR_EACH_BIT (command, tick.frame->events & (EVENT_RESET | EVENT_TARE))
+            axis_refuse(&tick, BIT(command), REFUSAL_NO_ADMITTANCE);
+    }
 }

@@ -15,8 +15,9 @@ struct engine *engine_create(const struct engine_config *config, bool offline)
         .offline = offline,
         .axes = allocate(config->axis_count, sizeof *engine->axes),
         .histories = allocate(config->axis_count, sizeof *engine->histories),
-        .bookmarks = allocate(config->axis_count, sizeof *engine->bookmarks),
     };
+    engine->batches =
+        batches_create(config, engine->axes, admittance_kernel_for(vector_variant_fastest()));
     for (int i = 0; i < config->axis_count; i++)
         for (int slot = 0; slot < INPUT_COUNT; slot++)
             engine->axes[i].signals.slot[slot] = signal_table[slot].row->initial;
@@ -29,22 +30,14 @@ void engine_destroy(struct engine *engine)
         return;
     free(engine->axes);
     free(engine->histories);
-    free(engine->bookmarks);
+    free(engine->batches.at);
     free(engine);
 }
 
 void engine_step(struct engine *engine, const struct input_frame *frame)
 {
     supervisor_begin_tick(engine, frame);
-    for (int i = 0; i < engine->config->axis_count; i++) {
-        struct axis_tick tick = axis_tick(engine, frame, i);
-        if (tick.config->admittance.present) {
-            compliance_step(&tick, frame);
-        } else {
-            FOR_EACH_BIT (command, tick.frame->events & (EVENT_RESET | EVENT_TARE))
-                axis_refuse(&tick, BIT(command), REFUSAL_NO_ADMITTANCE);
-        }
-    }
+    compliance_step(engine, frame);
     actuation_step(engine, frame);
     supervisor_end_tick(engine, frame);
 }
@@ -81,7 +74,6 @@ void engine_retune(struct engine *engine, const struct engine_config *next)
     for (int i = 0; i < next->axis_count; i++) {
         const struct axis_plan *old = &engine->config->axes[i].plan, *new = &next->axes[i].plan;
         struct axis *axis = &engine->axes[i];
-        engine->bookmarks[i] = (struct admittance_bookmarks){0};
         if (old->admittance_hash != new->admittance_hash)
             admittance_retune(&old->admittance, &new->admittance, &axis->admittance,
                               &axis->signals.out.admittance, new->retune_ticks);
@@ -93,6 +85,7 @@ void engine_retune(struct engine *engine, const struct engine_config *next)
             actuation_retune(&engine->config->axes[i], &next->axes[i], &axis->actuator);
     }
     engine->config = next;
+    batches_load(&engine->batches, next, engine->axes);
 }
 
 bool engine_is_at_rest(const struct engine *engine)

@@ -4,9 +4,9 @@
  */
 #pragma once
 
+#include "engine/batches.h"
 #include "engine/frame.h"
 #include "engine/states.h"
-#include "model/admittance.h"
 
 enum actuator_mode {
     ACTUATOR_HOLDS,
@@ -56,7 +56,7 @@ struct engine {
     bool offline; /* as in simulate: no watchdog, and an unknown start position is 0 */
     struct axis *axes;
     struct axis_history *histories;
-    struct admittance_bookmarks *bookmarks;
+    struct batches batches;
 };
 
 struct engine *engine_create(const struct engine_config *config, bool offline);

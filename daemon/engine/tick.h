@@ -61,7 +61,7 @@ bool fault_cause_remains(const struct axis_tick *tick);
 /* compliance.c: the force's way from the sensor to the admittance setpoint */
 
 void compliance_place(const struct axis_tick *tick, double position);
-void compliance_step(const struct axis_tick *tick, const struct input_frame *frame);
+void compliance_step(struct engine *engine, const struct input_frame *frame);
 
 /* actuation.c */
 

@@ -2,25 +2,13 @@
 
 typedef void kernel(struct actuator_lanes *lanes, int count, int substeps);
 
-static kernel *const kernels[ACTUATOR_VARIANT_COUNT] = {
-    [ACTUATOR_BASELINE] = actuator_kernel_baseline,
+static kernel *const kernels[VECTOR_VARIANT_COUNT] = {
+    [VECTOR_BASELINE] = actuator_kernel_baseline,
 #ifdef __x86_64__
-    [ACTUATOR_AVX2] = actuator_kernel_avx2,
-    [ACTUATOR_AVX512] = actuator_kernel_avx512,
+    [VECTOR_AVX2] = actuator_kernel_avx2,
+    [VECTOR_AVX512] = actuator_kernel_avx512,
 #endif
 };
-
-bool actuator_variant_supported(enum actuator_variant variant)
-{
-#ifdef __x86_64__
-    if (variant == ACTUATOR_AVX2)
-        return __builtin_cpu_supports("avx2");
-    /* VBMI2 is not used. It rules out the first AVX-512 cores, which stall to change clock. */
-    if (variant == ACTUATOR_AVX512)
-        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vbmi2");
-#endif
-    return variant == ACTUATOR_BASELINE;
-}
 
 /* Most substeps first, so that the unfinished lanes are always the leading ones. */
 static void sort_jobs(const struct actuator_job **sorted, const struct actuator_job *jobs,
@@ -59,7 +47,7 @@ static void lane_freeze(struct actuator_lanes *lanes, int lane)
     lanes->whole_step[lane] = lanes->half_step[lane] = lanes->sixth_step[lane] = 0;
 }
 
-void actuator_advance_variant(enum actuator_variant variant, const struct actuator_job *jobs,
+void actuator_advance_variant(enum vector_variant variant, const struct actuator_job *jobs,
                               int count)
 {
     const struct actuator_job *sorted[ACTUATOR_MAX_JOBS];
@@ -91,8 +79,5 @@ void actuator_advance_batch(const struct actuator_job *jobs, int count)
         actuator_advance(jobs);
         return;
     }
-    enum actuator_variant variant = ACTUATOR_VARIANT_COUNT - 1;
-    while (!actuator_variant_supported(variant))
-        variant--;
-    actuator_advance_variant(variant, jobs, count);
+    actuator_advance_variant(vector_variant_fastest(), jobs, count);
 }

@@ -3,19 +3,10 @@
 
 #include "model/actuator.h"
 #include "model/numeric.h"
-
-/* Slowest first. Every one gives the bits of actuator_advance. */
-enum actuator_variant {
-    ACTUATOR_BASELINE, /* two lanes: SSE2, NEON or whatever the compiler makes of them */
-    ACTUATOR_AVX2,
-    ACTUATOR_AVX512,
-    ACTUATOR_VARIANT_COUNT,
-};
-
-bool actuator_variant_supported(enum actuator_variant variant);
+#include "model/vector_variant.h"
 
 /* actuator_advance_batch with a given variant, which the CPU must support. */
-void actuator_advance_variant(enum actuator_variant variant, const struct actuator_job *jobs,
+void actuator_advance_variant(enum vector_variant variant, const struct actuator_job *jobs,
                               int count);
 
 #define ACTUATOR_WIDEST_VECTOR 8

@@ -11,18 +11,13 @@
  */
 #pragma once
 
+#include "base/macros.h"
 #include "model/actuator_batch.h"
 
 #define WIDTH ((int)(sizeof(vector) / sizeof(double)))
 
 /* A substep is one long chain of dependent operations; this many side by side fill the CPU. */
 #define GROUP 4
-
-#ifdef __clang__
-#define UNROLLED _Pragma("unroll")
-#else
-#define UNROLLED _Pragma("GCC unroll 4")
-#endif
 
 typedef vector __attribute__((may_alias)) stored_vector;
 typedef __typeof__((vector){0} == (vector){0}) vector_mask;

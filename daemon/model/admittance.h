@@ -1,7 +1,24 @@
-/* The admittance model: a force moves a virtual mass, spring and damper. All real-time safe. */
+/*
+ * The admittance model: a force moves a virtual mass, spring and damper. This is its state, and
+ * what is done to it between two ticks; admittance_bank.h has the tick. All real-time safe.
+ */
 #pragma once
 
-#include "model/admittance_motion.h"
+#include <stdint.h>
+
+#include "model/admittance_params.h"
+
+/* Positions are in the coordinates of the published setpoint, so the offset moves them all. */
+struct admittance_motion {
+    double position;
+    double velocity; /* of the virtual mass, without the jog */
+    double jog;      /* as far as the limits have let it through */
+    double setpoint_velocity;
+    double anchor;
+    double offset_taken; /* how much of the offset input has been dealt with */
+    double offset_cut;   /* the part of that which a position limit kept out */
+    double offset_rate;
+};
 
 /* Takes a coefficient from its value before a retune to its new one: new * (1 - shrink) + extra. */
 struct carry {
@@ -39,20 +56,6 @@ struct admittance_state {
     int64_t stop_ticks_left;
     struct admittance_glide glide;
 };
-
-struct admittance_tick {
-    const struct admittance_inputs *inputs; /* already checked */
-    double force;                           /* measuredTorque after conditioning */
-    double noise;                           /* the canceller's estimate, or 0 */
-    const double *drivers;                  /* for each table that another signal drives */
-    struct admittance_bookmarks *marks;
-    bool running;          /* false: finish any stop, then hold */
-    bool tracks_reference; /* while disabled */
-};
-
-/* One tick. `outputs` holds the last tick's on entry. Returns warning bits. */
-uint32_t admittance_step(const struct admittance_model *model, struct admittance_state *state,
-                         const struct admittance_tick *tick, struct admittance_outputs *outputs);
 
 /* Puts the setpoint, offset included, at rest at a position, and restarts the filters. */
 void admittance_place(struct admittance_state *state, double position);

@@ -54,14 +54,21 @@ static double first_limit(double old, double new, double force)
     return lesser(old, greater(new, fabs(force)));
 }
 
+static double taper_share(const struct lookup *taper, double distance)
+{
+    if (!taper->driven && distance == INFINITY)
+        return 1;
+    return clamp(lookup_at(taper, taper->driven ? 0 : distance), 0, 1);
+}
+
 /* The speeds allowed here and now, with none into a position limit that has been reached. */
 static struct range speeds_allowed(const struct admittance_model *model, struct range limits,
                                    double position)
 {
-    struct admittance_bookmarks none = {0};
-    struct range allowed = motion_velocity_range(model, &none, limits, position, 0);
-    return (struct range){position > model->position.min ? allowed.min : 0,
-                          position < model->position.max ? allowed.max : 0};
+    const struct lookup *taper = &model->tables[TAPER_TABLE];
+    double below = position - model->position.min, above = model->position.max - position;
+    return (struct range){below > 0 ? limits.min * taper_share(taper, below) : 0,
+                          above > 0 ? limits.max * taper_share(taper, above) : 0};
 }
 
 /* A looser taper or a wider travel frees speed too, which a jog would take up in one tick. */

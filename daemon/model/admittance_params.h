@@ -92,20 +92,14 @@ struct admittance_gains {
     struct range velocity;
 };
 
+/* Everything before `enable` is a double, which the step spreads over its lanes. */
 struct admittance_model {
     double dt;
-    bool enable, subtracts_dead_zone;
     struct admittance_gains gains;
     struct range position, acceleration, torque; /* infinite where there is no limit */
     double filter_shares[ADMITTANCE_FILTER_COUNT];
+    bool enable, subtracts_dead_zone;
     struct lookup tables[ADMITTANCE_TABLE_COUNT];
-};
-
-/* Not state: they only save searching. Clear them when the model changes. */
-struct admittance_bookmarks {
-    struct bookmark tables[ADMITTANCE_TABLE_COUNT];
-    /* These two tables are read a second time, for the lower end of travel. */
-    struct bookmark lower_push_back, lower_taper;
 };
 
 /* The parameters must be valid. */

@@ -1,7 +1,5 @@
 #include "model/lookup.h"
 
-#include <float.h>
-
 #define OWNER struct table_params
 
 const struct param table_rows[] = {
@@ -33,25 +31,19 @@ void lookup_prepare(struct lookup *lookup, const struct table_params *params)
     }
 }
 
-struct lookup_sample lookup_search(const struct lookup *lookup, struct bookmark *mark, double input)
+struct lookup_piece lookup_piece_at(const struct lookup *lookup, double x)
 {
-    const struct lookup_point *point = lookup->points;
-    double x = lookup->symmetric ? fabs(input) : input;
-    if (!lookup->varies || x < point->x) {
-        *mark = (struct bookmark){
-            -DBL_MAX, lookup->varies ? point->x : DBL_MAX, {.y = point->y}, -1, lookup->symmetric};
-        return (struct lookup_sample){point->y, 0, -1};
-    }
+    const struct lookup_point *point = lookup->points, *end = point + lookup->count;
+    if (!lookup->varies || x < point->x)
+        return (struct lookup_piece){
+            -INFINITY, lookup->varies ? point->x : INFINITY, {.y = point->y}};
 
     for (int left = lookup->count; left > 1;) {
         int half = left / 2;
         point += point[half].x <= x ? half : 0;
         left -= half;
     }
-    int segment = (int)(point - lookup->points);
-    *mark = (struct bookmark){point->x, segment + 1 < lookup->count ? point[1].x : DBL_MAX, *point,
-                              segment, lookup->symmetric};
-    return bookmark_read(mark, input, x);
+    return (struct lookup_piece){point->x, point + 1 < end ? point[1].x : INFINITY, *point};
 }
 
 void lookup_range(const struct lookup *lookup, double *least, double *most)

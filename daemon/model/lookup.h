@@ -35,49 +35,26 @@ struct lookup {
     } points[MAX_POINTS];
 };
 
-struct lookup_sample {
-    double value, slope;
-    int segment; /* equal for two inputs on the same straight piece */
-};
-
 /* The parameters must be valid: enough points, x rising. */
 void lookup_prepare(struct lookup *lookup, const struct table_params *params);
 
 /* The least and the greatest value. */
 void lookup_range(const struct lookup *lookup, double *least, double *most);
 
-/*
- * A copy of the straight piece that a table was last read on. The next input mostly lies on it too,
- * which saves the search. It never changes a result. All zero is none: clear it with a new table.
- */
-struct bookmark {
+/* One straight piece, which holds from `from` up to, but not at, `to`. */
+struct lookup_piece {
     double from, to;
     struct lookup_point line;
-    int segment;
-    bool symmetric;
 };
 
-/* Moves the bookmark to the piece that holds `input`, and reads it. */
-struct lookup_sample lookup_search(const struct lookup *lookup, struct bookmark *mark,
-                                   double input);
-
-static inline struct lookup_sample bookmark_read(const struct bookmark *mark, double input,
-                                                 double x)
-{
-    return (struct lookup_sample){mark->line.y + mark->line.slope * (x - mark->line.x),
-                                  x == input ? mark->line.slope : -mark->line.slope, mark->segment};
-}
-
-static inline struct lookup_sample lookup_sample(const struct lookup *lookup, struct bookmark *mark,
-                                                 double input)
-{
-    double x = mark->symmetric ? fabs(input) : input;
-    return x >= mark->from && x < mark->to ? bookmark_read(mark, input, x)
-                                           : lookup_search(lookup, mark, input);
-}
+/* `x` is the input, or its magnitude for a symmetric table. */
+struct lookup_piece lookup_piece_at(const struct lookup *lookup, double x);
 
 static inline double lookup_at(const struct lookup *lookup, double input)
 {
-    struct bookmark unused;
-    return lookup->varies ? lookup_search(lookup, &unused, input).value : lookup->points[0].y;
+    if (!lookup->varies)
+        return lookup->points[0].y;
+    double x = lookup->symmetric ? fabs(input) : input;
+    struct lookup_point line = lookup_piece_at(lookup, x).line;
+    return line.slope == 0 ? line.y : line.y + line.slope * (x - line.x);
 }

@@ -1,6 +1,6 @@
 /*
  * Runs the cases on stdin with seeded inputs, and prints for each a hash of every bit of every axis
- * after every tick. The inputs use no libm, so they are the same on any CPU.
+ * after every tick.
  */
 #include <inttypes.h>
 #include <stdio.h>
@@ -12,10 +12,9 @@
 #include "base/macros.h"
 #include "base/memory.h"
 #include "engine/engine.h"
-#include "support/random.h"
+#include "support/random_inputs.h"
 
 #define TICKS_PER_TUNING 1000
-#define HUM_TICKS 17
 
 /* In axis ticks. Equal hashes would say nothing of a part that never ran. */
 static struct {
@@ -23,39 +22,10 @@ static struct {
 } seen;
 
 struct trial {
-    struct random random;
+    struct random_inputs inputs;
     struct engine *engine;
-    struct input_frame frame;
-    double pushes[MAX_AXES];
     uint64_t hash;
 };
-
-static double some_value(struct random *random, int slot)
-{
-    if (signal_table[slot].kind != SIGNAL_NUMBER)
-        return random_chance(random, slot == SLOT(in.admittance.connect_spring) ? 0.7 : 0.1);
-    if (random_chance(random, 0.02))
-        return NAN;
-    return signal_table[slot].row->initial == 1 ? random_between(random, 0.1, 5)
-                                                : random_between(random, -0.2, 0.2);
-}
-
-static void disturb(struct trial *trial, int axis, int tick)
-{
-    struct random *random = &trial->random;
-    struct axis_frame *frame = &trial->frame.axes[axis];
-    if (random_chance(random, 0.02)) {
-        int first = SLOT(in.admittance), slot = first + random_below(random, INPUT_COUNT - first);
-        frame->value[slot] = some_value(random, slot);
-    }
-    if (random_chance(random, 0.004))
-        trial->pushes[axis] = random_between(random, -20, 20);
-    if (tick == 0 || random_chance(random, 0.005))
-        frame->value[SLOT(in.run)] = random_chance(random, 0.9);
-    frame->value[SLOT(in.admittance.measured_torque)] =
-        trial->pushes[axis] + 0.3 * (tick % HUM_TICKS) + random_between(random, -0.05, 0.05);
-    frame->events = random_chance(random, 0.01) ? BIT(random_below(random, COMMAND_COUNT)) : 0;
-}
 
 static void observe(struct trial *trial, int index)
 {
@@ -79,15 +49,15 @@ static void observe(struct trial *trial, int index)
 
 static uint64_t run_case(const struct engine_config *tunings, int number)
 {
-    struct trial trial = {.random = random_seeded(number), .engine = engine_create(tunings, true)};
-    frame_init(&trial.frame, tunings);
+    struct trial trial = {.inputs.random = random_seeded(number),
+                          .engine = engine_create(tunings, true)};
+    frame_init(&trial.inputs.frame, tunings);
     for (int tick = 0; tick < TUNINGS * TICKS_PER_TUNING; tick++) {
         const struct engine_config *due = &tunings[tick / TICKS_PER_TUNING];
         if (due != trial.engine->config && engine_retune_obstacle(trial.engine, due) < 0)
             engine_retune(trial.engine, due);
-        for (int axis = 0; axis < tunings->axis_count; axis++)
-            disturb(&trial, axis, tick);
-        engine_step(trial.engine, &trial.frame);
+        random_inputs_advance(&trial.inputs, tunings->axis_count, tick);
+        engine_step(trial.engine, &trial.inputs.frame);
         for (int axis = 0; axis < tunings->axis_count; axis++)
             observe(&trial, axis);
     }

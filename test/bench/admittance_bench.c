@@ -6,15 +6,29 @@
 
 #include "bench/series.h"
 #include "config/config.h"
-#include "model/admittance.h"
+#include "model/admittance_bank.h"
 
 static struct {
     struct admittance_inputs inputs;
     struct admittance_tick tick;
     struct admittance_state state;
-    struct admittance_bookmarks marks;
     struct admittance_outputs outputs;
 } axes[MAX_AXES];
+static struct admittance_bank banks[MAX_AXES];
+
+static int load_banks(const struct engine_config *engine)
+{
+    const struct admittance_kernel *kernel = admittance_kernel_for(vector_variant_fastest());
+    struct admittance_job jobs[MAX_AXES];
+    int count = 0;
+    for (int i = 0; i < engine->axis_count; i++)
+        jobs[i] = (struct admittance_job){&engine->axes[i].plan.admittance, &axes[i].inputs,
+                                          &axes[i].tick, &axes[i].state, &axes[i].outputs};
+    for (int first = 0; first < engine->axis_count; first += kernel->lane_count)
+        admittance_bank_load(&banks[count++], kernel, jobs + first,
+                             (int)lesser(kernel->lane_count, engine->axis_count - first));
+    return count;
+}
 
 static void push(int axis, double seconds)
 {
@@ -22,10 +36,7 @@ static void push(int axis, double seconds)
                                                    .mass_factor = 1,
                                                    .damping_factor = 1,
                                                    .connect_spring = 1};
-    axes[axis].tick = (struct admittance_tick){.inputs = &axes[axis].inputs,
-                                               .force = hand_force(axis, seconds),
-                                               .marks = &axes[axis].marks,
-                                               .running = true};
+    axes[axis].tick = (struct admittance_tick){.force = hand_force(axis, seconds), .running = true};
 }
 
 int main(int word_count, char **words)
@@ -37,6 +48,7 @@ int main(int word_count, char **words)
     if (!config)
         give_up("%s", error.text);
     const struct engine_config *engine = &config->engine;
+    int bank_count = load_banks(engine);
     bool paced = strcmp(words[2], "paced") == 0;
     struct series times = series_create(whole_number(words[3]), "step");
 
@@ -47,9 +59,8 @@ int main(int word_count, char **words)
             sleep_until(due);
         clock_now(); /* only the step should be cold, not the clock */
         int64_t start = clock_now();
-        for (int i = 0; i < engine->axis_count; i++)
-            admittance_step(&engine->axes[i].plan.admittance, &axes[i].state, &axes[i].tick,
-                            &axes[i].outputs);
+        for (int i = 0; i < bank_count; i++)
+            admittance_bank_step(&banks[i]);
         series_add(&times, clock_now() - start);
     }
     series_finish(&times);

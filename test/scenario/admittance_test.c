@@ -196,6 +196,21 @@ START_TEST(an_acceleration_limit_brakes_before_the_end_of_travel)
 }
 END_TEST
 
+START_TEST(an_axis_pressed_on_a_limit_rests_there_and_leaves_when_push_back_wins)
+{
+    double sign = _i ? 1 : -1;
+    rig_start_model(TRAVEL ", " SPEED_LIMIT ", positionLimitLookup: {x: [0, 0.04], y: [16, 0]}, "
+                           "torqueLimiter: {enable: true, min: -30, max: 30}");
+    rig_push(sign * 500, 2000);
+    assert_exactly(rig_run(100).warnings, WARNING(POSITION_LIMIT));
+    rig_push(sign * 16.01, 100);
+    assert_exactly(rig.setpoint->position, sign * 0.1);
+    assert_exactly(rig.setpoint->velocity, 0);
+    rig_push(sign * 15.99, 1);
+    ck_assert_double_lt(sign * rig.setpoint->position, 0.1);
+}
+END_TEST
+
 START_TEST(symptom_a_hard_limit_jolts_and_a_taper_does_not)
 {
     rig_start_model(TRAVEL ", " SPEED_LIMIT);
@@ -405,6 +420,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_acceleration_low_pass_smooths_only_that_output);
     tcase_add_test(tests, symptom_a_force_spike_passes_unless_the_torque_limiter_is_on);
     tcase_add_test(tests, an_acceleration_limit_brakes_before_the_end_of_travel);
+    tcase_add_loop_test(
+        tests, an_axis_pressed_on_a_limit_rests_there_and_leaves_when_push_back_wins, 0, 2);
     tcase_add_test(tests, symptom_a_hard_limit_jolts_and_a_taper_does_not);
     tcase_add_test(tests, symptom_the_machine_is_not_lighter_than_its_table_unless_asked);
     tcase_add_test(tests,

@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "support/random.h"
 
-#define RANDOM_MAX_AXES 4
+#define RANDOM_MAX_AXES 6
 #define RANDOM_MAX_STOP_TICKS 150
 
 /* What cannot change without a restart. Axes are named a0, a1 and so on. */

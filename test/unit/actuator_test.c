@@ -186,11 +186,11 @@ static void advance_every_way(const struct actuator_job *jobs, struct actuator_m
         actuator_advance(&jobs[i]);
     memcpy(expected, motions, size);
 
-    for (int variant = 0; variant <= ACTUATOR_VARIANT_COUNT; variant++) {
+    for (int variant = 0; variant <= VECTOR_VARIANT_COUNT; variant++) {
         memcpy(motions, before, size);
-        if (variant == ACTUATOR_VARIANT_COUNT)
+        if (variant == VECTOR_VARIANT_COUNT)
             actuator_advance_batch(jobs, count);
-        else if (actuator_variant_supported(variant))
+        else if (vector_variant_supported(variant))
             actuator_advance_variant(variant, jobs, count);
         else
             continue;

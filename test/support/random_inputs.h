@@ -1,0 +1,15 @@
+/* Seeded pushes, switches and commands for every axis. They use no libm, so any CPU draws the same.
+ */
+#pragma once
+
+#include "engine/frame.h"
+#include "support/random.h"
+
+struct random_inputs {
+    struct random random;
+    struct input_frame frame; /* from frame_init */
+    double pushes[MAX_AXES];
+};
+
+/* Makes `frame` that of the given tick; they count from 0. */
+void random_inputs_advance(struct random_inputs *inputs, int axis_count, int tick);
