@@ -9,7 +9,7 @@
 /* For a hot function that the compiler would otherwise call. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-/* Before a short loop of a constant length. */
+/* Before a short, hot loop. */
 #ifdef __clang__
 #define UNROLLED _Pragma("unroll")
 #else

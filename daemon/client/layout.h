@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "base/futex.h"
+#include "base/macros.h"
 
 #define SHM_MAGIC UINT32_C(0x544d4441) /* "ADMT" */
 #define SHM_VERSION 1
@@ -20,6 +21,7 @@ typedef _Atomic uint64_t shm_word;
 
 static inline void shm_store(shm_word *to, const void *from, size_t words)
 {
+    UNROLLED
     for (size_t i = 0; i < words; i++) {
         uint64_t word;
         memcpy(&word, (const char *)from + i * sizeof word, sizeof word);
@@ -27,8 +29,17 @@ static inline void shm_store(shm_word *to, const void *from, size_t words)
     }
 }
 
+/* For words that seldom change: a line that is not stored to stays in the reader's cache. */
+static inline void shm_store_changes(shm_word *to, const uint64_t *from, size_t words)
+{
+    for (size_t i = 0; i < words; i++)
+        if (atomic_load_explicit(&to[i], memory_order_relaxed) != from[i])
+            atomic_store_explicit(&to[i], from[i], memory_order_release);
+}
+
 static inline void shm_load(void *to, const shm_word *from, size_t words)
 {
+    UNROLLED
     for (size_t i = 0; i < words; i++) {
         uint64_t word = atomic_load_explicit(&from[i], memory_order_acquire);
         memcpy((char *)to + i * sizeof word, &word, sizeof word);

@@ -18,23 +18,25 @@ static bool is_good(int slot, double value)
     return value >= signal_table[slot].min && value <= signal_table[slot].max;
 }
 
-void inputs_take(const struct axis_tick *tick, int first, int end, bool takes_held)
+static void take_input(const struct axis_tick *tick, int slot)
 {
-    double *taken = tick->axis->signals.slot;
-    for (int slot = first; slot < end; slot++) {
-        const struct signal_entry *signal = &signal_table[slot];
-        if (!takes_held && (signal->flags & HELD))
-            continue;
-        double value = input_peek(tick, slot);
-        if (is_good(slot, value)) {
-            bool is_switch = signal->kind == SIGNAL_FLAG || signal->kind == SIGNAL_COMMAND;
-            taken[slot] = is_switch ? value != 0 : flush_tiny(value);
-        } else {
-            tick->axis->warnings |= signal->warning;
-            if (signal->flags & ZERO_WHEN_BAD)
-                taken[slot] = 0;
-        }
+    const struct signal_entry *signal = &signal_table[slot];
+    double *taken = &tick->axis->signals.slot[slot], value = input_peek(tick, slot);
+    if (is_good(slot, value)) {
+        bool is_switch = signal->kind == SIGNAL_FLAG || signal->kind == SIGNAL_COMMAND;
+        *taken = is_switch ? value != 0 : flush_tiny(value);
+    } else {
+        tick->axis->warnings |= signal->warning;
+        if (signal->flags & ZERO_WHEN_BAD)
+            *taken = 0;
     }
+}
+
+void inputs_take_slots(const struct axis_tick *tick, uint32_t slots, bool takes_held)
+{
+    FOR_EACH_BIT (slot, slots)
+        if (takes_held || !(signal_table[slot].flags & HELD))
+            take_input(tick, (int)slot);
 }
 
 bool reference_is_known(const struct axis_tick *tick)

@@ -1,6 +1,8 @@
 /* What the engine's own files share. */
 #pragma once
 
+#include <string.h>
+
 #include "base/macros.h"
 #include "engine/engine.h"
 #include "schema/warning.h"
@@ -34,8 +36,21 @@ static inline bool axis_is(const struct axis *axis, enum axis_state state)
 double input_peek(const struct axis_tick *tick, int slot);
 /* Whether anyone has written it, or a signal feeds it. Offline, every input counts as given. */
 bool input_is_given(const struct axis_tick *tick, int slot);
+void inputs_take_slots(const struct axis_tick *tick, uint32_t slots, bool takes_held);
+
 /* Checks the slots from `first` up to `end` and stores them in the axis's signals. */
-void inputs_take(const struct axis_tick *tick, int first, int end, bool takes_held);
+ALWAYS_INLINE void inputs_take(const struct axis_tick *tick, int first, int end, bool takes_held)
+{
+    /* What is stored has been checked, and most inputs are as they were. */
+    uint32_t slots = tick->plan->from_signals & low_bits(end) & ~low_bits(first);
+    UNROLLED
+    for (int slot = first; slot < end; slot++)
+        if (memcmp(&tick->frame->value[slot], &tick->axis->signals.slot[slot], sizeof(double)) != 0)
+            slots |= BIT(slot);
+    if (slots)
+        inputs_take_slots(tick, slots, takes_held);
+}
+
 /* Whether referencePVA/position says where the machine is. */
 bool reference_is_known(const struct axis_tick *tick);
 

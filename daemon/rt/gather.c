@@ -3,9 +3,13 @@
 /* A writer that is killed, or laps the tick, costs this many copies and leaves the last good one.
  */
 #define READ_ATTEMPTS 3
-#define RECORD_WORDS (sizeof(struct writer_record) / sizeof(shm_word))
 
-_Static_assert(RECORD_WORDS == SHM_RECORD_VALUES + 2 * INPUT_COUNT, "a record is copied whole");
+/* What the tick uses of a writer's record. */
+struct writer_record {
+    uint64_t writes, given;
+    double value[INPUT_COUNT];
+    uint64_t command_rises[COMMAND_COUNT];
+};
 
 void gather_init(struct gather *gather, const struct config *config)
 {
@@ -17,7 +21,8 @@ static void take_port(struct axis_frame *frame, const struct axis_config *axis, 
 {
     if (!(axis->plan.sources & BIT(source)))
         return;
-    for (int slot = 0; slot < INPUT_COUNT; slot++) {
+    /* Any other slot holds its initial value on both sides. */
+    FOR_EACH_BIT (slot, port->given | frame->given) {
         if (axis->plan.routes[slot].source == source) {
             frame->value[slot] = port->value[slot];
             frame->given = (frame->given & ~BIT(slot)) | (port->given & BIT(slot));
@@ -76,9 +81,21 @@ static void gather_device(struct gather *gather, struct exchange *exchange,
     }
 }
 
-/* One copy of a writer's block for all its axes, so that they come from the same write. */
-static bool read_block(const struct shm_inputs *block, int axis_count, uint64_t axes,
-                       struct writer_record *records, uint64_t *paces)
+static void read_record(struct writer_record *record, const shm_word *words)
+{
+    shm_load(&record->writes, words + SHM_RECORD_WRITES, 1);
+    shm_load(&record->given, words + SHM_RECORD_GIVEN, 1);
+    shm_load(record->value, words + SHM_RECORD_VALUES, INPUT_COUNT);
+    shm_load(record->command_rises, words + SHM_RECORD_VALUES + INPUT_COUNT + SLOT(in.reset),
+             COMMAND_COUNT);
+}
+
+/*
+ * One copy of a writer's block for all its axes, so that they come from the same write.
+ * Gives the page's number, or 0 if there was no good copy.
+ */
+static uint64_t read_block(const struct shm_inputs *block, int axis_count, uint64_t axes,
+                           struct writer_record *records, uint64_t *paces)
 {
     for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
         uint64_t number = atomic_load_explicit(&block->newest, memory_order_acquire);
@@ -86,18 +103,18 @@ static bool read_block(const struct shm_inputs *block, int axis_count, uint64_t 
             block->pages + number % SHM_INPUT_PAGES * shm_input_page_words(axis_count, INPUT_COUNT);
         shm_load(paces, page + SHM_PAGE_PACES, 1);
         FOR_EACH_BIT (i, axes)
-            shm_load(&records[i], page + SHM_PAGE_RECORDS + i * RECORD_WORDS, RECORD_WORDS);
+            read_record(&records[i], page + SHM_PAGE_RECORDS + i * shm_record_words(INPUT_COUNT));
         if (number && shm_page_holds(page, number))
-            return true;
+            return number;
     }
-    return false;
+    return 0;
 }
 
 static void take_record(struct gather *gather, const struct axis_config *axis, int index,
                         const struct writer_record *record)
 {
     struct gathered_writer *writer = &gather->writers[index];
-    if (record->writes == writer->record.writes)
+    if (record->writes == writer->writes)
         return;
     struct port_counts before = writer->port.counts;
     int force = SLOT(in.admittance.measured_torque);
@@ -105,22 +122,28 @@ static void take_record(struct gather *gather, const struct axis_config *axis, i
                axis->plan.routes[force].source == SOURCE_SHM);
     /* The client counts edges itself, as it sees the writes that fall between two ticks. */
     for (int i = 0; i < COMMAND_COUNT; i++)
-        writer->port.counts.edges[i] = (uint32_t)record->rises[SLOT(in.reset) + i];
-    writer->record = *record;
+        writer->port.counts.edges[i] = (uint32_t)record->command_rises[i];
+    writer->writes = record->writes;
     take_port(&gather->frame.axes[index], axis, SOURCE_SHM, &writer->port, &before);
 }
 
 static void gather_block(struct gather *gather, const struct engine_config *config,
                          const struct shm_inputs *block, uint64_t axes)
 {
+    uint64_t newest = atomic_load_explicit(&block->newest, memory_order_relaxed), paces;
+    bool has_news = false;
+    FOR_EACH_BIT (i, axes)
+        has_news |= gather->writers[i].page != newest;
     struct writer_record records[MAX_AXES];
-    uint64_t paces;
-    if (!read_block(block, config->axis_count, axes, records, &paces))
+    uint64_t page = has_news ? read_block(block, config->axis_count, axes, records, &paces) : 0;
+    if (!page)
         return;
     if ((axes & 1) && config->axes[0].plan.source == SOURCE_SHM)
         gather->paces = paces;
-    FOR_EACH_BIT (i, axes)
+    FOR_EACH_BIT (i, axes) {
+        gather->writers[i].page = page;
         take_record(gather, &config->axes[i], (int)i, &records[i]);
+    }
 }
 
 static void attach_writer(struct gather *gather, int index)

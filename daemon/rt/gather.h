@@ -3,13 +3,6 @@
 
 #include "rt/exchange.h"
 
-/* The tick's last good copy of a writer's record. */
-struct writer_record {
-    uint64_t writes, given;
-    double value[INPUT_COUNT];
-    uint64_t rises[INPUT_COUNT];
-};
-
 struct gather {
     struct input_frame frame;
     uint64_t paces; /* of the pacing writer, as of this frame */
@@ -17,7 +10,7 @@ struct gather {
     struct port_counts modbus_seen[MAX_AXES];
     struct gathered_writer {
         bool attached;
-        struct writer_record record;
+        uint64_t page, writes; /* as of the last good copy */
         struct input_port port;
     } writers[MAX_AXES];
 };

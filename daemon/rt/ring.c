@@ -36,6 +36,17 @@ void ring_put(struct ring *ring, const void *bytes, size_t size)
     ring->staged += size;
 }
 
+void *ring_place(const struct ring *ring, size_t size)
+{
+    bool fits = before_wrap(ring, ring->staged, size) == size && ring_has_room(ring, size);
+    return fits ? ring->bytes + ring->staged % ring->capacity : NULL;
+}
+
+void ring_fill(struct ring *ring, size_t size)
+{
+    ring->staged += size;
+}
+
 void ring_commit(struct ring *ring)
 {
     atomic_store_explicit(&ring->written, ring->staged, memory_order_release);

@@ -22,20 +22,22 @@ void trace_init(struct trace *trace, const struct engine_config *config)
     size_t most = trace->tick_words + MASKS_FOR(clock) +
                   config->axis_count * (MASKS_FOR(inputs) + MASKS_FOR(SIGNAL_COUNT));
     trace->previous = allocate(trace->tick_words, sizeof(uint64_t));
-    trace->changes = allocate(most, sizeof(uint64_t));
+    trace->largest_tick = sizeof(struct trace_message) + most * sizeof(uint64_t);
+    trace->spare = allocate(1, trace->largest_tick);
     trace->largest_message = snapshot_size_limit(config) + most * sizeof(uint64_t);
     trace->generation = 1;
 
     double ticks = RING_SECONDS / config->period * USUAL_SHARE * (double)(most * sizeof(uint64_t));
-    ring_init(&trace->ring,
-              (size_t)lesser(ticks + 3.0 * (double)trace->largest_message, LARGEST_RING));
+    size_t size = (size_t)lesser(ticks + 3.0 * (double)trace->largest_message, LARGEST_RING);
+    /* Whole words, so that a message that is written in place is aligned. */
+    ring_init(&trace->ring, size - size % sizeof(uint64_t));
 }
 
 void trace_free(struct trace *trace)
 {
     ring_free(&trace->ring);
     free(trace->previous);
-    free(trace->changes);
+    free(trace->spare);
 }
 
 static void count_bytes(void *total, const void *bytes, size_t size)
@@ -143,26 +145,32 @@ void trace_after_step(struct trace *trace, const struct engine *engine,
         return;
 
     struct trace_clock clock = {tick, missed, frame->elapsed, frame->lateness, frame->shutdown};
-    struct encoder encoder = {trace->previous, trace->changes};
+    /* In place where it can be: the ring's memory is cold, and comparing hides the wait for it. */
+    struct trace_message *in_place = ring_place(&trace->ring, trace->largest_tick);
+    struct trace_message *message = in_place ? in_place : trace->spare;
+    uint64_t *changes = (uint64_t *)(message + 1);
+    struct encoder encoder = {trace->previous, changes};
     encode_run(&encoder, (const state_word *)&clock, WORDS_IN(clock));
     for (int i = 0; i < engine->config->axis_count; i++) {
         encode_run(&encoder, (const state_word *)&frame->axes[i], WORDS_IN(struct axis_frame));
         encode_run(&encoder, (const state_word *)&engine->axes[i].signals, SIGNAL_COUNT);
     }
 
-    struct trace_message message = {
+    *message = (struct trace_message){
         .stopping = stopping,
-        .words = (uint32_t)(encoder.out - trace->changes),
+        .words = (uint32_t)(encoder.out - changes),
         .tick = tick,
         .generation = atomic_load_explicit(&trace->generation, memory_order_relaxed),
         .alarm = trace->alarm,
     };
-    size_t size = message.words * sizeof(uint64_t);
-    trace->unbroken = ring_has_room(&trace->ring, sizeof message + size);
+    size_t size = sizeof *message + message->words * sizeof(uint64_t);
+    trace->unbroken = ring_has_room(&trace->ring, size);
     if (!trace->unbroken)
         return;
-    ring_put(&trace->ring, &message, sizeof message);
-    ring_put(&trace->ring, trace->changes, size);
+    if (in_place)
+        ring_fill(&trace->ring, size);
+    else
+        ring_put(&trace->ring, message, size);
     ring_commit(&trace->ring);
     trace->alarm = (struct trace_alarm){0};
 }

@@ -36,8 +36,9 @@ struct trace {
 
     /* The tick's own. */
     bool unbroken; /* every tick since the last snapshot has been sent */
-    size_t tick_words;
-    uint64_t *previous, *changes;
+    size_t tick_words, largest_tick;
+    uint64_t *previous;
+    struct trace_message *spare; /* for a tick that cannot be written straight into the ring */
     struct trace_alarm alarm; /* kept until it has been sent */
     int64_t faults[MAX_AXES];
 };
