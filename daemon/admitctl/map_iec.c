@@ -75,9 +75,9 @@ static void print_variable(const struct map_row *row, const char *name)
     puts(" *)");
 }
 
-static void print_bit_numbers(const struct register_map *map)
+static void print_bit_numbers(void)
 {
-    FOR_EACH_BIT (slot, map->control_slots | map->status_slots) {
+    FOR_EACH_BIT (slot, word_bits.control_slots | word_bits.status_slots) {
         const struct signal *signal = signal_table[slot].row;
         printf("    admit%sBit_%s : UINT := %d;\n", slot < INPUT_COUNT ? "Control" : "Status",
                signal->name, signal->bit);
@@ -98,7 +98,7 @@ void map_print_iec(const struct map_rows *rows, enum word_order order)
     }
 
     puts("END_VAR\n\nVAR_GLOBAL CONSTANT");
-    print_bit_numbers(&rows->map);
+    print_bit_numbers();
     for (int i = 0; i < rows->count; i++) {
         if (names[i].size)
             printf("    admitAt%s : UINT := %d;\n", names[i].data, rows->at[i].field->address);

@@ -25,7 +25,7 @@ static struct map_row *add_row(struct map_rows *rows, const struct config *confi
         return row;
     }
     row->name = signal_path(config, (struct signal_ref){axis, slot});
-    row->is_writable = field->is_input && axis_uses_modbus(&config->engine.axes[axis]);
+    row->is_writable = field->is_input && (rows->map.writable_axes & BIT(axis));
     row->help = slot < SIGNAL_COUNT ? signal_table[slot].row->help : word_help(slot);
     if (slot < SIGNAL_COUNT && signal_table[slot].row->unit)
         row->unit = signal_table[slot].row->unit;
@@ -37,7 +37,7 @@ static void add_bits(struct map_rows *rows, const struct config *config,
 {
     int axis = word->signal.axis;
     for (int bit = 0; bit < BITS_PER_AXIS; bit++) {
-        FOR_EACH_BIT (slot, word->is_input ? rows->map.control_slots : rows->map.status_slots) {
+        FOR_EACH_BIT (slot, word->is_input ? word_bits.control_slots : word_bits.status_slots) {
             if (signal_table[slot].row->bit != bit ||
                 !axis_has_signal(&config->engine.axes[axis], (int)slot))
                 continue;

@@ -140,6 +140,7 @@ void axis_prepare(struct axis_config *axis, double period, double default_retune
         plan->sample_time = wanted > 0 ? wanted : period;
         plan->actuator = actuator_fold(&axis->actuator.params, plan->sample_time);
     }
+    plan->has_world = axis->world.present;
     if (axis->world.present)
         world_prepare(&plan->world, &axis->world, period);
 }

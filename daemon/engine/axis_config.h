@@ -55,6 +55,7 @@ struct axis_plan {
     uint32_t connected;    /* bit per input slot that has a connect entry */
     uint32_t driven;       /* bit per entry of `drivers` that is in use */
     int leader;            /* the axis whose admittance setpoint the actuator follows, or -1 */
+    bool has_world;
     /* Bits of axes. */
     uint64_t needs;       /* it waits for these */
     uint64_t faults_with; /* it stops when one of these faults */
@@ -73,17 +74,18 @@ struct axis_plan {
     struct world_model world;
 };
 
+/* What every tick reads comes last, with the head of the plan, so that it shares a memory page. */
 struct axis_config {
     char name[NAME_SIZE];
     int source;
-    struct watchdog_params watchdog;
-    struct supervision_params supervision;
     double start_position, stop_time, retune_time;
     char connect[INPUT_COUNT][PATH_SIZE];
     struct sensor_params sensor;
     struct admittance_params admittance;
-    struct actuator_section actuator;
     struct world_params world;
+    struct actuator_section actuator;
+    struct watchdog_params watchdog;
+    struct supervision_params supervision;
     struct axis_plan plan;
 };
 

@@ -72,8 +72,7 @@ static double machine_position(const struct axis_tick *tick)
 static bool force_is_usable(const struct axis_tick *tick)
 {
     return !(tick->axis->warnings & WARNING(BAD_FORCE)) &&
-           (tick->config->world.present ||
-            input_is_given(tick, SLOT(in.admittance.measured_torque)));
+           (tick->plan->has_world || input_is_given(tick, SLOT(in.admittance.measured_torque)));
 }
 
 static double driver(const struct axis_tick *tick, int which)
@@ -88,7 +87,7 @@ static double sense_force(const struct axis_tick *tick)
     const struct sensor_model *sensor = &tick->plan->sensor;
     double *reading = &axis->signals.in.admittance.measured_torque;
     double load_input = sensor->load.driven ? driver(tick, LOAD_DRIVER) : machine_position(tick);
-    if (tick->config->world.present && !axis_is(axis, STATE_WAITING))
+    if (tick->plan->has_world && !axis_is(axis, STATE_WAITING))
         *reading =
             clamp(*reading + world_reading(tick, driver(tick, HAND_DRIVER)), -LARGEST, LARGEST);
     if (tick->frame->events & EVENT_TARE)

@@ -78,9 +78,8 @@ void check_force_and_position(const struct axis_tick *tick)
         axis_fault(tick, FAULT_FORCE, axis->supervisor.calibrated_force);
 
     /* A disabled machine is free to be moved. */
-    bool enabled = tick->plan->admittance.enable && !axis->signals.in.admittance.disable &&
-                   !axis->admittance.catching_up;
-    if (enabled && lags_too_far(tick))
+    if (lags_too_far(tick) && tick->plan->admittance.enable &&
+        !axis->signals.in.admittance.disable && !axis->admittance.catching_up)
         axis_fault(tick, FAULT_FOLLOWING_ERROR, following_error(tick));
 }
 

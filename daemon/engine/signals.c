@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/macros.h"
 #include "schema/warning.h"
 
 #define INPUT(name, kind, member) SIGNAL(name, kind, struct axis_inputs, member)
@@ -39,6 +40,15 @@ static const struct signal axis_output_rows[] = {
 };
 
 struct signal_entry signal_table[SIGNAL_COUNT];
+struct word_bits word_bits;
+
+static void add_word_bit(const struct signal *row, int slot)
+{
+    if (!(row->flags & IN_MAP) || (row->kind != SIGNAL_FLAG && row->kind != SIGNAL_COMMAND))
+        return;
+    *(slot < INPUT_COUNT ? &word_bits.control_slots : &word_bits.status_slots) |= BIT(slot);
+    word_bits.of_slot[slot] = row->bit;
+}
 
 static void add_rows(const struct signal *rows, int first_slot, enum block block)
 {
@@ -54,6 +64,7 @@ static void add_rows(const struct signal *rows, int first_slot, enum block block
                                        .block = block,
                                        .row = row};
         snprintf(entry->path, sizeof entry->path, "%s%s", prefixes[block], row->name);
+        add_word_bit(row, (int)(entry - signal_table));
     }
 }
 

@@ -55,6 +55,12 @@ struct signal_entry {
 extern struct signal_entry signal_table[SIGNAL_COUNT];
 #define SIGNAL_TABLE_PRIORITY 101
 
+/* The signals that are bits of the control and the status word; filled with the table. */
+extern struct word_bits {
+    uint64_t control_slots, status_slots;
+    uint8_t of_slot[SIGNAL_COUNT];
+} word_bits;
+
 /* The slot for a path below the axis, or -1. */
 int signal_slot(const char *path);
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 
 #define LOG_INTERVAL 10.0
+#define LONGEST_WATCH_NS (100 * NS_PER_US)
 
 /* One request on its way through. */
 struct job {
@@ -94,10 +95,10 @@ static int check_targets(struct job *job)
     if (!job->axes)
         return refuse(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS,
                       "modbus/registers declares no input there");
-    FOR_EACH_BIT (axis, job->axes)
-        if (!axis_uses_modbus(axis_at(job, axis)))
-            return refuse_for_axis(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, axis,
-                                   "Modbus is not a source of axis ");
+    uint64_t closed = job->axes & ~map->writable_axes;
+    if (closed)
+        return refuse_for_axis(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, __builtin_ctzll(closed),
+                               "Modbus is not a source of axis ");
     return 0;
 }
 
@@ -226,6 +227,16 @@ static bool pace_is_used(struct modbus_service *service)
     return bank->snapshot.facts.paces >= bank->inputs.paces;
 }
 
+/* The tick mostly answers sooner than this thread could fall asleep and be woken again. */
+static void watch_for_tick(struct modbus_service *service)
+{
+    int64_t quarter_period = to_ns(service->bank.exchange->config->period) / 4;
+    int64_t end =
+        clock_now() + (quarter_period < LONGEST_WATCH_NS ? quarter_period : LONGEST_WATCH_NS);
+    while (!pace_is_used(service) && clock_now() < end)
+        continue;
+}
+
 /* A pace's inputs belong to its tick, and that tick's outputs to its reply. */
 static bool would_disturb_pace(const struct job *job)
 {
@@ -260,6 +271,8 @@ int modbus_service_handle(struct modbus_service *service, struct modbus_peer *pe
             return 0;
         if (job.axes)
             carry_out_write(&job);
+        if (service->pacer == peer)
+            watch_for_tick(service);
     }
     if (service->pacer == peer) {
         if (!pace_is_used(service))

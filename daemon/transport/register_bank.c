@@ -123,8 +123,8 @@ static void stage_input(struct register_bank *bank, int axis, int slot, double v
 
 void bank_stage_control(struct register_bank *bank, int axis, unsigned word, unsigned bits)
 {
-    FOR_EACH_BIT (slot, bank->map.control_slots) {
-        int bit = signal_table[slot].row->bit;
+    FOR_EACH_BIT (slot, word_bits.control_slots) {
+        int bit = word_bits.of_slot[slot];
         if (bits & BIT(bit))
             stage_input(bank, axis, (int)slot, word >> bit & 1);
     }
@@ -146,7 +146,7 @@ static void stage_field(struct register_bank *bank, const struct register_field 
         return;
     }
     stage_input(bank, axis, slot, value);
-    if (axis_has_signal(&bank->exchange->config->engine.axes[axis], slot))
+    if (field->has_model)
         order_watch_add(&bank->order_watches[axis], slot, registers, field->type, bank->order, now);
 }
 
@@ -211,11 +211,9 @@ bool bank_commit(struct register_bank *bank, int64_t now)
         return false;
     bool is_pace = bank->staged[0].slots & BIT(SLOT(in.heartbeat));
     FOR_EACH_BIT (index, bank->staged_axes) {
-        const struct axis_config *axis = &bank->exchange->config->engine.axes[index];
         struct input_port *port = &bank->inputs.ports[index];
-        int force = SLOT(in.admittance.measured_torque);
         port_write(port, bank->staged[index].value, bank->staged[index].slots,
-                   axis->admittance.present && axis->plan.routes[force].source == SOURCE_MODBUS);
+                   bank->map.force_axes & BIT(index));
         port->looks_word_swapped = order_watch_suspects(&bank->order_watches[index], now);
         bank->staged[index].slots = 0;
         bank->commits[index]++;

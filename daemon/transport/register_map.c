@@ -39,9 +39,7 @@ static void add_field(struct register_map *map, int address, enum register_type 
 static void add_bit(struct register_map *map, int address, struct signal_ref signal, uint64_t *seen)
 {
     bool is_input = signal.slot < INPUT_COUNT;
-    uint64_t *slots = is_input ? &map->control_slots : &map->status_slots;
-    *slots |= BIT(signal.slot);
-    if (!(*seen & *slots))
+    if (!(*seen & (is_input ? word_bits.control_slots : word_bits.status_slots)))
         add_field(
             map, address, TYPE_UINT16, 1,
             (struct signal_ref){signal.axis, is_input ? SLOT_CONTROL_WORD : SLOT_STATUS_WORD});
@@ -74,6 +72,22 @@ static int by_address(const void *a, const void *b)
            ((const struct register_field *)b)->address;
 }
 
+/* Here, so that a request need not visit each axis's large configuration. */
+static void note_axes(struct register_map *map, const struct engine_config *engine)
+{
+    for (int i = 0; i < engine->axis_count; i++) {
+        const struct axis_config *axis = &engine->axes[i];
+        int force_source = axis->plan.routes[SLOT(in.admittance.measured_torque)].source;
+        map->writable_axes |= axis->plan.sources & BIT(SOURCE_MODBUS) ? BIT(i) : 0;
+        map->force_axes |= axis->admittance.present && force_source == SOURCE_MODBUS ? BIT(i) : 0;
+    }
+    for (int i = 0; i < map->field_count; i++) {
+        struct signal_ref signal = map->fields[i].signal;
+        map->fields[i].has_model = signal.axis != HEADER_AXIS && signal.slot < SIGNAL_COUNT &&
+                                   axis_has_signal(&engine->axes[signal.axis], signal.slot);
+    }
+}
+
 void register_map_init(struct register_map *map, const struct config *config)
 {
     const struct list *own = &config->modbus.registers;
@@ -92,6 +106,7 @@ void register_map_init(struct register_map *map, const struct config *config)
     for (int axis = 0; axis < axis_count; axis++)
         add_axis(map, axis);
     qsort(map->fields, map->field_count, sizeof *map->fields, by_address);
+    note_axes(map, &config->engine);
 
     map->at = allocate(map->end, sizeof(const struct register_field *));
     for (int i = 0; i < map->field_count; i++)

@@ -42,14 +42,16 @@ struct register_field {
     double scale;
     struct signal_ref signal;
     bool is_input;
+    bool has_model; /* it is a signal, and its axis has the model that it belongs to */
 };
 
 struct register_map {
     int end; /* the first address past the last axis */
     int field_count;
-    struct register_field *fields;        /* by address; an absent model's signals are included */
-    const struct register_field **at;     /* for each address below `end`; NULL where unused */
-    uint64_t control_slots, status_slots; /* the signals that are bits of those words */
+    struct register_field *fields;    /* by address; an absent model's signals are included */
+    const struct register_field **at; /* for each address below `end`; NULL where unused */
+    uint64_t writable_axes;           /* bit per axis that takes any input from Modbus clients */
+    uint64_t force_axes;              /* those that take the force from them */
 };
 
 void register_map_init(struct register_map *map, const struct config *config);
@@ -67,10 +69,4 @@ const struct register_field *register_map_next(const struct register_map *map, i
 static inline int axis_first_register(int axis)
 {
     return FIRST_AXIS_REGISTER + AXIS_BLOCK_SIZE * axis;
-}
-
-/* Whether any of the axis's inputs come from Modbus clients. */
-static inline bool axis_uses_modbus(const struct axis_config *axis)
-{
-    return axis->plan.sources & BIT(SOURCE_MODBUS);
 }

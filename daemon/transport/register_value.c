@@ -11,14 +11,11 @@ double register_wrap_count(uint64_t count, enum register_type type)
     return (double)(count & low_bits(bits));
 }
 
-static unsigned pack_bits(const double *values, int first, int end)
+static unsigned pack_bits(const double *values, uint64_t slots)
 {
     unsigned word = 0;
-    for (int slot = first; slot < end; slot++) {
-        const struct signal *row = signal_table[slot].row;
-        if ((row->flags & IN_MAP) && (row->kind == SIGNAL_FLAG || row->kind == SIGNAL_COMMAND))
-            word |= (unsigned)(values[slot] != 0) << row->bit;
-    }
+    FOR_EACH_BIT (slot, slots)
+        word |= (unsigned)(values[slot] != 0) << word_bits.of_slot[slot];
     return word;
 }
 
@@ -27,9 +24,9 @@ double register_signal_value(int slot, enum register_type type, const double *va
     if (slot == SLOT_TICK)
         return register_wrap_count(tick, type);
     if (slot == SLOT_CONTROL_WORD)
-        return pack_bits(values, 0, INPUT_COUNT);
+        return pack_bits(values, word_bits.control_slots);
     if (slot == SLOT_STATUS_WORD)
-        return pack_bits(values, INPUT_COUNT, SIGNAL_COUNT);
+        return pack_bits(values, word_bits.status_slots);
 
     bool wraps = (slot == SLOT(in.heartbeat) || slot == SLOT(out.heartbeat)) &&
                  type != TYPE_FLOAT32 && type != TYPE_FLOAT64 && fabs(values[slot]) < 0x1p62;

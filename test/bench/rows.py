@@ -16,7 +16,8 @@ from harness import ADMITCTL, RUNNING, free_port, wait_until
 from report import as_reported
 
 SPIN = "200us"
-TRIPS = 1000
+# Many short turns, since a virtual machine's latency drifts within seconds.
+TURNS_A_ROUND, SAMPLES_A_TURN = 4, 300
 SHM = {"sharedMemory": {"enable": True}}
 
 
@@ -80,7 +81,6 @@ def wake(table, rounds):
         shares[spin].append((after[0] - before[0]) / (after[1] - before[1]))
         return lateness
 
-    # Many short turns, since a virtual machine's latency drifts within seconds.
     times = in_turns(3 * rounds, cyclictest=cyclictest_turn, plain=lambda: daemon_turn(0),
                      spin=lambda: daemon_turn(SPIN))
     labels = {"cyclictest": "cyclictest", "plain": "admitd", "spin": f"admitd, spin {SPIN}"}
@@ -108,8 +108,8 @@ def admittance(table, rounds):
         command = [*on(TICK_CPU), program("admittance"), written(machine(), folder)]
         table.times("admitd, back to back", sample(*command, "hot", 20_000)["step"])
         hal.need_hal()
-        times = in_turns(rounds, hal=lambda: hal.time_blocks(6, 1000),
-                         ours=lambda: sample(*command, "paced", 1000)["step"])
+        times = in_turns(TURNS_A_ROUND * rounds, hal=lambda: hal.time_blocks(6, SAMPLES_A_TURN),
+                         ours=lambda: sample(*command, "paced", SAMPLES_A_TURN)["step"])
     baseline = table.times(f"LinuxCNC HAL at 1 kHz, {hal.blocks_per_axis()} blocks an axis",
                            times["hal"])
     table.ratio(table.times("admitd at 1 kHz", times["ours"]), baseline, "p50", 0.2)
@@ -164,7 +164,7 @@ def modbus(table, rounds):
 
     def trips(port):
         # A real PLC is not on the server's CPU either.
-        return sample(*on(TICK_CPU, CLIENT_PRIORITY), program("modbus"), "plc", port, TRIPS)["trip"]
+        return sample(*on(TICK_CPU, CLIENT_PRIORITY), program("modbus"), "plc", port, SAMPLES_A_TURN)["trip"]
 
     def bare_turn():
         port = free_port()
@@ -178,7 +178,7 @@ def modbus(table, rounds):
         with running(machine(modbus=modbus_on(port), clock=clock)):
             return trips(port)
 
-    times = in_turns(rounds, bare=bare_turn, internal=lambda: daemon_turn("internal"),
+    times = in_turns(TURNS_A_ROUND * rounds, bare=bare_turn, internal=lambda: daemon_turn("internal"),
                      input=lambda: daemon_turn("input"))
     baseline = table.times("a bare libmodbus server", times["bare"])
     table.ratio(table.times("admitd, clock: internal", times["internal"]), baseline, "p50", 1.1)
@@ -192,10 +192,10 @@ def shm(table, rounds):
 
     def daemon_turn():
         with running(machine(clock="input", **SHM)) as daemon:
-            return shm_trips(daemon, TRIPS)
+            return shm_trips(daemon, SAMPLES_A_TURN)
 
-    times = in_turns(rounds, ours=daemon_turn, futex=lambda: sample(
-        *on(OTHER_CPU, CLIENT_PRIORITY), program("futex"), TICK_CPU, TICK_PRIORITY, TRIPS)["trip"])
+    times = in_turns(TURNS_A_ROUND * rounds, ours=daemon_turn, futex=lambda: sample(
+        *on(OTHER_CPU, CLIENT_PRIORITY), program("futex"), TICK_CPU, TICK_PRIORITY, SAMPLES_A_TURN)["trip"])
     baseline = table.times("a bare futex ping-pong", times["futex"])
     ours = table.times("admitd, clock: input, force to fresh setpoint", times["ours"])
     # Not the daemon's own figure, which includes waking the client.
