@@ -35,15 +35,15 @@ struct lookup_piece lookup_piece_at(const struct lookup *lookup, double x)
 {
     const struct lookup_point *point = lookup->points, *end = point + lookup->count;
     if (!lookup->varies || x < point->x)
-        return (struct lookup_piece){
-            -INFINITY, lookup->varies ? point->x : INFINITY, {.y = point->y}};
+        return lookup_flat_piece(point->y, lookup->varies ? point->x : INFINITY);
 
     for (int left = lookup->count; left > 1;) {
         int half = left / 2;
         point += point[half].x <= x ? half : 0;
         left -= half;
     }
-    return (struct lookup_piece){point->x, point + 1 < end ? point[1].x : INFINITY, *point};
+    return (struct lookup_piece){point->x, point + 1 < end ? point[1].x : INFINITY, point->y,
+                                 point->slope};
 }
 
 void lookup_range(const struct lookup *lookup, double *least, double *most)

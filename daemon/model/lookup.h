@@ -1,6 +1,8 @@
 /* A table: straight lines between its points, flat outside them. */
 #pragma once
 
+#include <float.h>
+
 #include "model/numeric.h"
 #include "schema/param.h"
 
@@ -41,11 +43,16 @@ void lookup_prepare(struct lookup *lookup, const struct table_params *params);
 /* The least and the greatest value. */
 void lookup_range(const struct lookup *lookup, double *least, double *most);
 
-/* One straight piece, which holds from `from` up to, but not at, `to`. */
+/* One straight piece: y + slope * (x - from), for x from `from` up to, but not at, `to`. */
 struct lookup_piece {
-    double from, to;
-    struct lookup_point line;
+    double from, to, y, slope;
 };
+
+/* Not from minus infinity, which a slope of 0 would not cancel. */
+static inline struct lookup_piece lookup_flat_piece(double y, double to)
+{
+    return (struct lookup_piece){-DBL_MAX, to, y, 0};
+}
 
 /* `x` is the input, or its magnitude for a symmetric table. */
 struct lookup_piece lookup_piece_at(const struct lookup *lookup, double x);
@@ -55,6 +62,6 @@ static inline double lookup_at(const struct lookup *lookup, double input)
     if (!lookup->varies)
         return lookup->points[0].y;
     double x = lookup->symmetric ? fabs(input) : input;
-    struct lookup_point line = lookup_piece_at(lookup, x).line;
-    return line.slope == 0 ? line.y : line.y + line.slope * (x - line.x);
+    struct lookup_piece piece = lookup_piece_at(lookup, x);
+    return piece.slope == 0 ? piece.y : piece.y + piece.slope * (x - piece.from);
 }

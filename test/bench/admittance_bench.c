@@ -53,10 +53,11 @@ int main(int word_count, char **words)
     struct series times = series_create(whole_number(words[3]), "step");
 
     for (int64_t due = clock_now(); times.count < times.capacity; due += to_ns(config->period)) {
-        for (int i = 0; i < engine->axis_count; i++)
-            push(i, times.count * config->period);
         if (paced)
             sleep_until(due);
+        /* After the sleep and outside the timing, as is HAL's signal source. */
+        for (int i = 0; i < engine->axis_count; i++)
+            push(i, times.count * config->period);
         clock_now(); /* only the step should be cold, not the clock */
         int64_t start = clock_now();
         for (int i = 0; i < bank_count; i++)

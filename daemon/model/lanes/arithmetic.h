@@ -10,6 +10,7 @@
 #define max_of(a, b) vector_greater(SPREAD(a), SPREAD(b))
 #define clamped(value, low, high) min_of(max_of(value, low), high)
 
+#define ALL_LANES (~(mask){0})
 #define any(lanes) (lane_bits(lanes) != 0)
 #define rarely_any(lanes) __builtin_expect(any(lanes), 0)
 #define FOR_EACH_LANE(lane, lanes) FOR_EACH_BIT (lane, lane_bits(lanes))

@@ -41,7 +41,7 @@ RARE_FUNCTION void use_gliding_gains(struct work *work, vector gains[WORDS(gains
 
 RARE_FUNCTION void glide_coefficients(struct work *work, struct step_problem *problem)
 {
-    vector damping = damper_coefficient(problem, problem->velocity).value;
+    vector damping = damper_coefficient(&problem->damper, problem->tables).value;
     FOR_EACH_LANE (lane, work->gliding) {
         const struct admittance_outputs *last = work->bank->jobs[lane].outputs;
         struct admittance_glide *glide = &work->bank->jobs[lane].state->glide;
@@ -71,10 +71,9 @@ VECTOR_FUNCTION void find_coefficients(struct work *work, struct step_problem *p
 
     vector position_factor = max_of(table_at(work, POSITION_COEFFICIENT_TABLE, MOTION(position)),
                                     POSITION_COEFFICIENT_FLOOR);
-    vector velocity_factor = max_of(table_at(work, VELOCITY_COEFFICIENT_TABLE, MOTION(velocity)),
-                                    VELOCITY_COEFFICIENT_FLOOR);
-    vector mass = table_at(work, MASS_TABLE, IN(virtual_mass)) * position_factor * velocity_factor *
-                  IN(mass_factor);
+    problem->tables = read_velocity_tables(work->bank, MOTION(velocity));
+    vector mass = table_at(work, MASS_TABLE, IN(virtual_mass)) * position_factor *
+                  problem->tables.coefficient.value * IN(mass_factor);
     mass = filter(work, MASS_FILTER, filter(work, MASS_TABLE_FILTER, mass));
     WARN(MASS_FLOOR, mass < MASS_FLOOR);
     OUT(mass) = max_of(mass, MASS_FLOOR);

@@ -21,13 +21,18 @@ struct push_back {
     vector upper_piece, lower_piece; /* each is equal for two positions on one straight piece */
 };
 
+struct velocity_tables {
+    struct sample damping, coefficient;
+};
+
 struct step_problem {
     struct bank *bank;
     vector dt, mass, force;
     vector position, velocity, deflection, jog;
     struct damper damper;
     struct spring spring;
-    struct push_back push_back; /* at `position` */
+    struct velocity_tables tables; /* at `velocity` */
+    struct push_back push_back;    /* at `position` */
 };
 
 VECTOR_FUNCTION vector filtered_damping(const struct damper *damper, vector table)
@@ -35,19 +40,24 @@ VECTOR_FUNCTION vector filtered_damping(const struct damper *damper, vector tabl
     return damper->base + damper->share * (damper->factor * table - damper->base);
 }
 
-/* D at a velocity, and its slope. */
-VECTOR_FUNCTION struct sample damper_coefficient(const struct step_problem *problem,
-                                                 vector velocity)
+VECTOR_FUNCTION struct velocity_tables read_velocity_tables(struct bank *bank, vector velocity)
 {
-    const struct damper *damper = &problem->damper;
-    struct sample table = reader_sample(&problem->bank->readers[DAMPING_TABLE], velocity);
-    struct sample factor =
-        reader_sample(&problem->bank->readers[VELOCITY_COEFFICIENT_TABLE], velocity);
-    factor.slope = only(factor.value >= VELOCITY_COEFFICIENT_FLOOR, factor.slope);
-    factor.value = max_of(factor.value, VELOCITY_COEFFICIENT_FLOOR);
+    struct sample damping = reader_sample(&bank->readers[DAMPING_TABLE], velocity);
+    struct sample factor = reader_sample(&bank->readers[VELOCITY_COEFFICIENT_TABLE], velocity);
+    return (struct velocity_tables){
+        damping,
+        {max_of(factor.value, VELOCITY_COEFFICIENT_FLOOR),
+         only(factor.value >= VELOCITY_COEFFICIENT_FLOOR, factor.slope)}};
+}
 
-    vector d = filtered_damping(damper, table.value);
-    vector slope = damper->share * damper->factor * table.slope * factor.value + d * factor.slope;
+/* D and its slope, at the velocity for which the tables were read. */
+VECTOR_FUNCTION struct sample damper_coefficient(const struct damper *damper,
+                                                 struct velocity_tables tables)
+{
+    struct sample factor = tables.coefficient;
+    vector d = filtered_damping(damper, tables.damping.value);
+    vector slope =
+        damper->share * damper->factor * tables.damping.slope * factor.value + d * factor.slope;
     return (struct sample){max_of(damper->extra + damper->scale * (d * factor.value), 0),
                            damper->scale * slope};
 }

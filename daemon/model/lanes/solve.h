@@ -49,9 +49,10 @@ VECTOR_FUNCTION vector line_at(struct line line, vector w)
 }
 
 /* A falling tangent is taken as flat, which keeps the equation's left side rising. */
-VECTOR_FUNCTION struct line damper_tangent(const struct step_problem *problem, vector w)
+VECTOR_FUNCTION struct line damper_tangent(const struct damper *damper,
+                                           struct velocity_tables tables, vector w)
 {
-    struct sample d = damper_coefficient(problem, w);
+    struct sample d = damper_coefficient(damper, tables);
     vector slope = max_of(d.value + d.slope * w, 0);
     return (struct line){(d.value - slope) * w, slope};
 }
@@ -130,7 +131,7 @@ VECTOR_FUNCTION vector find_root(const struct step_problem *problem, vector thet
             astray |= bracket.max - bracket.min < (double)INFINITY;
         if (rarely_any(open & astray))
             w = choose(open & astray, (bracket.min + bracket.max) / 2, w);
-        damper = damper_tangent(problem, w);
+        damper = damper_tangent(&problem->damper, read_velocity_tables(problem->bank, w), w);
     }
     return w;
 }
@@ -176,13 +177,16 @@ RARE_FUNCTION void solve_for_steeper(const struct step_problem *problem, struct 
 VECTOR_FUNCTION struct step_solution solve_step(const struct step_problem *problem, mask lanes)
 {
     vector per_damping = problem->dt / problem->mass;
-    struct line damper = damper_tangent(problem, problem->velocity);
+    struct line damper = damper_tangent(&problem->damper, problem->tables, problem->velocity);
     struct step_solution step;
     step.theta = step_weight(damper.slope * per_damping, lanes);
     step.mean_velocity = solve_with_weight(problem, step.theta, damper, lanes);
 
     /* A step into much steeper damping would ring with a weight chosen for the shallow part. */
-    vector steepest = damper_tangent(problem, step.mean_velocity).slope;
+    vector steepest =
+        damper_tangent(&problem->damper, read_velocity_tables(problem->bank, step.mean_velocity),
+                       step.mean_velocity)
+            .slope;
     mask steeper = lanes & (steepest > 2 * damper.slope);
     if (rarely_any(steeper))
         solve_for_steeper(problem, damper, steepest * per_damping, steeper, &step);

@@ -10,7 +10,7 @@
  */
 struct reader {
     mask input_bits; /* all but the sign, for a symmetric table */
-    vector from, to, x, y, slope;
+    vector from, to, y, slope;
     const struct lookup *tables[LANES]; /* NULL where the lane is fixed */
 };
 
@@ -22,16 +22,15 @@ VECTOR_FUNCTION void reader_keep(struct reader *reader, int lane, struct lookup_
 {
     reader->from[lane] = piece.from;
     reader->to[lane] = piece.to;
-    reader->x[lane] = piece.line.x;
-    reader->y[lane] = piece.line.y;
-    reader->slope[lane] = piece.line.slope;
+    reader->y[lane] = piece.y;
+    reader->slope[lane] = piece.slope;
 }
 
 /* The lane gives `value` for any finite input. */
 VECTOR_FUNCTION void reader_fix(struct reader *reader, int lane, double value)
 {
     reader->tables[lane] = NULL;
-    reader_keep(reader, lane, (struct lookup_piece){-INFINITY, INFINITY, {.y = value}});
+    reader_keep(reader, lane, lookup_flat_piece(value, INFINITY));
 }
 
 VECTOR_FUNCTION void reader_open(struct reader *reader, int lane, const struct lookup *table)
@@ -55,6 +54,6 @@ VECTOR_FUNCTION struct sample reader_sample(struct reader *reader, vector input)
     if (rarely_any(lost))
         reader_search(reader, x, lost);
     mask mirrored = (mask)x ^ (mask)input;
-    return (struct sample){reader->y + reader->slope * (x - reader->x),
+    return (struct sample){reader->y + reader->slope * (x - reader->from),
                            (vector)((mask)reader->slope ^ mirrored)};
 }
