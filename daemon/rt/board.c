@@ -91,15 +91,27 @@ void board_post(struct board *board, const struct tick_facts *facts, const struc
     wake_clients(board);
 }
 
-void board_read(const struct board *board, uint64_t axes, struct snapshot *snapshot)
+ALWAYS_INLINE void read_from_slot(const struct board *board, uint64_t axes, int first,
+                                  struct snapshot *snapshot)
 {
     for (;;) {
         uint64_t tick = board_tick(board);
         const shm_word *page = shm_output_page(board->header, tick);
         shm_load(&snapshot->facts, page + 1, FACT_WORDS);
         FOR_EACH_BIT (i, axes & low_bits((int)board->header->axis_count))
-            shm_load(&snapshot->axes[i], page + FIRST_SIGNAL_WORD + i * SIGNAL_COUNT, SIGNAL_COUNT);
+            shm_load(&snapshot->axes[i].slot[first],
+                     page + FIRST_SIGNAL_WORD + i * SIGNAL_COUNT + first, SIGNAL_COUNT - first);
         if (shm_page_holds(page, tick))
             return;
     }
+}
+
+void board_read(const struct board *board, uint64_t axes, struct snapshot *snapshot)
+{
+    read_from_slot(board, axes, 0, snapshot);
+}
+
+void board_read_outputs(const struct board *board, uint64_t axes, struct snapshot *snapshot)
+{
+    read_from_slot(board, axes, INPUT_COUNT, snapshot);
 }

@@ -29,6 +29,8 @@ void board_post(struct board *board, const struct tick_facts *facts, const struc
 /* The newest tick's facts and the axes in the mask. From any thread, once the first tick has run.
  */
 void board_read(const struct board *board, uint64_t axes, struct snapshot *snapshot);
+/* The same without the inputs, which leaves fewer lines to fetch from the tick's CPU. */
+void board_read_outputs(const struct board *board, uint64_t axes, struct snapshot *snapshot);
 
 static inline uint64_t board_tick(const struct board *board)
 {

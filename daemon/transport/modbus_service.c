@@ -227,12 +227,16 @@ static bool pace_is_used(struct modbus_service *service)
     return bank->snapshot.facts.paces >= bank->inputs.paces;
 }
 
-/* The tick mostly answers sooner than this thread could fall asleep and be woken again. */
-static void watch_for_tick(struct modbus_service *service)
+/*
+ * The tick mostly answers sooner than this thread could fall asleep and be woken again. Not so for
+ * a client that is far too fast: its tick is held back.
+ */
+static void watch_for_tick(struct modbus_service *service, int64_t now)
 {
-    int64_t quarter_period = to_ns(service->bank.exchange->config->period) / 4;
-    int64_t end =
-        clock_now() + (quarter_period < LONGEST_WATCH_NS ? quarter_period : LONGEST_WATCH_NS);
+    int64_t period = to_ns(service->bank.exchange->config->period);
+    if (now - service->pace_answered_at < period / 2)
+        return;
+    int64_t end = clock_now() + (period / 4 < LONGEST_WATCH_NS ? period / 4 : LONGEST_WATCH_NS);
     while (!pace_is_used(service) && clock_now() < end)
         continue;
 }
@@ -272,12 +276,13 @@ int modbus_service_handle(struct modbus_service *service, struct modbus_peer *pe
         if (job.axes)
             carry_out_write(&job);
         if (service->pacer == peer)
-            watch_for_tick(service);
+            watch_for_tick(service, now);
     }
     if (service->pacer == peer) {
         if (!pace_is_used(service))
             return 0;
         service->pacer = NULL;
+        service->pace_answered_at = now;
     }
     return answer(service, &job.request, reply);
 }

@@ -14,6 +14,7 @@ struct modbus_service {
     /* With clock: input, the write that waits for its tick. */
     const struct modbus_peer *pacer;
     uint64_t paced_axes;
+    int64_t pace_answered_at;
 
     struct log_limit refusal_logs[MODBUS_EXCEPTION_MAX], take_over_log;
 };

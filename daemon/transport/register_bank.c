@@ -85,7 +85,7 @@ void bank_read(struct register_bank *bank, int first, int count, uint16_t *value
     uint64_t axes = 0;
     FOR_EACH_FIELD (field, &bank->map, first, first + count)
         axes |= field->is_input || field->signal.axis == HEADER_AXIS ? 0 : BIT(field->signal.axis);
-    board_read(&bank->exchange->board, axes, &bank->snapshot);
+    board_read_outputs(&bank->exchange->board, axes, &bank->snapshot);
 
     memset(values, 0, count * sizeof *values);
     FOR_EACH_FIELD (field, &bank->map, first, first + count) {
@@ -101,8 +101,8 @@ void bank_read(struct register_bank *bank, int first, int count, uint16_t *value
 void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint8_t *bits)
 {
     int first_axis = first / BITS_PER_AXIS, last_axis = (first + count - 1) / BITS_PER_AXIS;
-    board_read(&bank->exchange->board, low_bits(last_axis + 1) & ~low_bits(first_axis),
-               &bank->snapshot);
+    board_read_outputs(&bank->exchange->board, low_bits(last_axis + 1) & ~low_bits(first_axis),
+                       &bank->snapshot);
     unsigned packed = 0;
     for (int at = first; at < first + count; at++) {
         if (at == first || at % BITS_PER_AXIS == 0)
@@ -198,6 +198,10 @@ void bank_stage(struct register_bank *bank, int first, int count, const uint16_t
     FOR_EACH_FIELD (field, &bank->map, first, first + count) {
         struct partial_value *partial = partial_of(bank, field);
         unsigned parts = parts_within(field, first, count);
+        if (parts == low_bits(field->width) && !partial->arrived && !partial->overdue) {
+            stage_field(bank, field, &values[field->address - first], now);
+            continue;
+        }
         FOR_EACH_BIT (part, parts)
             partial->registers[part] = values[field->address + part - first];
         if (completes(bank, field, parts, now))

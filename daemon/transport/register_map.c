@@ -93,7 +93,7 @@ void register_map_init(struct register_map *map, const struct config *config)
     const struct list *own = &config->modbus.registers;
     int axis_count = config->engine.axis_count;
     *map = (struct register_map){.end = axis_first_register(axis_count)};
-    map->fields = allocate(HEADER_SLOT_COUNT + own->count + axis_count * (SIGNAL_COUNT + 1),
+    map->fields = allocate(HEADER_SLOT_COUNT + own->count + axis_count * (SIGNAL_COUNT + 1) + 1,
                            sizeof *map->fields);
 
     for (int slot = 0; slot < HEADER_SLOT_COUNT; slot++)
@@ -106,6 +106,7 @@ void register_map_init(struct register_map *map, const struct config *config)
     for (int axis = 0; axis < axis_count; axis++)
         add_axis(map, axis);
     qsort(map->fields, map->field_count, sizeof *map->fields, by_address);
+    map->fields[map->field_count].address = map->end;
     note_axes(map, &config->engine);
 
     map->at = allocate(map->end, sizeof(const struct register_field *));
@@ -120,10 +121,10 @@ void register_map_free(struct register_map *map)
     free((void *)map->at);
 }
 
-const struct register_field *register_map_next(const struct register_map *map, int from, int end)
+const struct register_field *register_map_first(const struct register_map *map, int from, int end)
 {
     for (int address = from; address < end; address++)
         if (map->at[address])
             return map->at[address];
-    return NULL;
+    return &map->fields[map->field_count];
 }

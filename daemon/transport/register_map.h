@@ -48,7 +48,7 @@ struct register_field {
 struct register_map {
     int end; /* the first address past the last axis */
     int field_count;
-    struct register_field *fields;    /* by address; an absent model's signals are included */
+    struct register_field *fields;    /* by address, then an end mark; absent models included */
     const struct register_field **at; /* for each address below `end`; NULL where unused */
     uint64_t writable_axes;           /* bit per axis that takes any input from Modbus clients */
     uint64_t force_axes;              /* those that take the force from them */
@@ -57,13 +57,13 @@ struct register_map {
 void register_map_init(struct register_map *map, const struct config *config);
 void register_map_free(struct register_map *map);
 
-/* The first field that has a register in `from` to `end` - 1, or NULL. */
-const struct register_field *register_map_next(const struct register_map *map, int from, int end);
+/* The first field that has a register in `from` to `end` - 1, or else the end mark. */
+const struct register_field *register_map_first(const struct register_map *map, int from, int end);
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): field is a name being declared */
 #define FOR_EACH_FIELD(field, map, from, end)                                                      \
-    for (const struct register_field *field = register_map_next(map, from, end); field;            \
-         field = register_map_next(map, field->address + field->width, end))
+    for (const struct register_field *field = register_map_first(map, from, end);                  \
+         field->address < (end); field++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static inline int axis_first_register(int axis)
