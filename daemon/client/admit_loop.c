@@ -113,8 +113,8 @@ int admit_write(struct admit *client)
     shm_store(page + SHM_PAGE_PACES, client->staged + SHM_PAGE_PACES, 1);
     FOR_EACH_BIT (axis, client->claimed) {
         finish_record(client, axis);
-        shm_store_changes(page + SHM_PAGE_RECORDS + axis * record_words, session_record(client, axis),
-                  record_words);
+        shm_store_changes(page + SHM_PAGE_RECORDS + axis * record_words,
+                          session_record(client, axis), record_words);
     }
     shm_page_close(page, &client->inputs->newest, number);
     if (paces(client))

@@ -9,7 +9,7 @@ struct axis;
 struct batch {
     struct admittance_bank bank;
     uint64_t axes; /* bit per axis */
-    struct member {
+    struct batch_member {
         struct admittance_tick tick;
         struct admittance_motion before; /* in case the tick has to be taken back */
     } members[ADMITTANCE_MAX_LANES];     /* lowest axis first */

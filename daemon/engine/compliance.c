@@ -112,7 +112,7 @@ static bool is_sane(const struct admittance_outputs *out)
 }
 
 static void prepare_step(const struct axis_tick *tick, const struct input_frame *frame,
-                         struct member *member)
+                         struct batch_member *member)
 {
     struct axis *axis = tick->axis;
     struct admittance_tick *step = &member->tick;
@@ -142,7 +142,7 @@ static void prepare_step(const struct axis_tick *tick, const struct input_frame 
 
 /* Takes the tick back, and stops from the last sound motion instead. */
 __attribute__((noinline)) static void redo_as_stop(const struct axis_tick *tick,
-                                                   struct member *member)
+                                                   struct batch_member *member)
 {
     tick->axis->admittance.motion = member->before;
     tick->axis->admittance.filters_started = false;
@@ -155,7 +155,7 @@ __attribute__((noinline)) static void redo_as_stop(const struct axis_tick *tick,
     admittance_bank_step(&alone);
 }
 
-static void check_step(const struct axis_tick *tick, struct member *member)
+static void check_step(const struct axis_tick *tick, struct batch_member *member)
 {
     struct axis *axis = tick->axis;
     const struct supervision_params *supervision = &tick->config->supervision;
@@ -174,7 +174,7 @@ void compliance_step(struct engine *engine, const struct input_frame *frame)
     uint64_t without_model = low_bits(engine->config->axis_count);
     for (int number = 0; number < engine->batches.count; number++) {
         struct batch *batch = &engine->batches.at[number];
-        struct member *member = batch->members;
+        struct batch_member *member = batch->members;
         FOR_EACH_BIT (i, batch->axes) {
             struct axis_tick tick = axis_tick(engine, frame, i);
             prepare_step(&tick, frame, member++);

@@ -1,8 +1,6 @@
 /* What the engine's own files share. */
 #pragma once
 
-#include <string.h>
-
 #include "base/macros.h"
 #include "engine/engine.h"
 #include "schema/warning.h"
@@ -45,7 +43,7 @@ ALWAYS_INLINE void inputs_take(const struct axis_tick *tick, int first, int end,
     uint32_t slots = tick->plan->from_signals & low_bits(end) & ~low_bits(first);
     UNROLLED
     for (int slot = first; slot < end; slot++)
-        if (memcmp(&tick->frame->value[slot], &tick->axis->signals.slot[slot], sizeof(double)) != 0)
+        if (bits_of(tick->frame->value[slot]) != bits_of(tick->axis->signals.slot[slot]))
             slots |= BIT(slot);
     if (slots)
         inputs_take_slots(tick, slots, takes_held);

@@ -30,7 +30,7 @@ struct admittance_job {
 
 /* Holds no state: only copies of the models, in the form that its kernel reads fastest. */
 struct admittance_bank {
-    _Alignas(64) unsigned char lanes[3968];
+    _Alignas(64) unsigned char lanes[2744];
     const struct admittance_kernel *kernel;
 };
 

@@ -4,6 +4,8 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
 
 /* Unlike fmin and fmax these are one instruction. No caller passes NaN. */
 static inline double lesser(double a, double b)
@@ -19,6 +21,13 @@ static inline double greater(double a, double b)
 static inline double clamp(double value, double low, double high)
 {
     return lesser(greater(value, low), high);
+}
+
+static inline uint64_t bits_of(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
 }
 
 #define TINY 1e-100

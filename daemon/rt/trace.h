@@ -39,7 +39,7 @@ struct trace {
     size_t tick_words, largest_tick;
     uint64_t *previous;
     struct trace_message *spare; /* for a tick that cannot be written straight into the ring */
-    struct trace_alarm alarm; /* kept until it has been sent */
+    struct trace_alarm alarm;    /* kept until it has been sent */
     int64_t faults[MAX_AXES];
 };
 

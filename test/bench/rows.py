@@ -17,7 +17,7 @@ from report import as_reported
 
 SPIN = "200us"
 # Many short turns, since a virtual machine's latency drifts within seconds.
-TURNS_A_ROUND, SAMPLES_A_TURN = 4, 300
+TURNS, SAMPLES = 4, 300  # turns in a round, samples in a turn
 SHM = {"sharedMemory": {"enable": True}}
 
 
@@ -108,8 +108,8 @@ def admittance(table, rounds):
         command = [*on(TICK_CPU), program("admittance"), written(machine(), folder)]
         table.times("admitd, back to back", sample(*command, "hot", 20_000)["step"])
         hal.need_hal()
-        times = in_turns(TURNS_A_ROUND * rounds, hal=lambda: hal.time_blocks(6, SAMPLES_A_TURN),
-                         ours=lambda: sample(*command, "paced", SAMPLES_A_TURN)["step"])
+        times = in_turns(TURNS * rounds, hal=lambda: hal.time_blocks(6, SAMPLES),
+                         ours=lambda: sample(*command, "paced", SAMPLES)["step"])
     baseline = table.times(f"LinuxCNC HAL at 1 kHz, {hal.blocks_per_axis()} blocks an axis",
                            times["hal"])
     table.ratio(table.times("admitd at 1 kHz", times["ours"]), baseline, "p50", 0.2)
@@ -153,8 +153,8 @@ def tick(table, rounds):
         status = daemon.status()
     times = table.times("admitd, shared memory and flight recorder on",
                         as_reported(status["computeTime"]))
-    for share in ("p50", "p99"):
-        table.judge(share, times[share], 40, " us")
+    table.judge("p50", times["p50"], 40, " us")
+    table.judge("p99.9, against the period", times["p99.9"], 100, " us")
     table.note(f"{status['missedTicks']} missed in {status['ticks']} ticks")
 
 
@@ -164,7 +164,8 @@ def modbus(table, rounds):
 
     def trips(port):
         # A real PLC is not on the server's CPU either.
-        return sample(*on(TICK_CPU, CLIENT_PRIORITY), program("modbus"), "plc", port, SAMPLES_A_TURN)["trip"]
+        return sample(*on(TICK_CPU, CLIENT_PRIORITY), program("modbus"), "plc", port,
+                      SAMPLES)["trip"]
 
     def bare_turn():
         port = free_port()
@@ -178,7 +179,7 @@ def modbus(table, rounds):
         with running(machine(modbus=modbus_on(port), clock=clock)):
             return trips(port)
 
-    times = in_turns(TURNS_A_ROUND * rounds, bare=bare_turn, internal=lambda: daemon_turn("internal"),
+    times = in_turns(TURNS * rounds, bare=bare_turn, internal=lambda: daemon_turn("internal"),
                      input=lambda: daemon_turn("input"))
     baseline = table.times("a bare libmodbus server", times["bare"])
     table.ratio(table.times("admitd, clock: internal", times["internal"]), baseline, "p50", 1.1)
@@ -192,10 +193,13 @@ def shm(table, rounds):
 
     def daemon_turn():
         with running(machine(clock="input", **SHM)) as daemon:
-            return shm_trips(daemon, SAMPLES_A_TURN)
+            return shm_trips(daemon, SAMPLES)
 
-    times = in_turns(TURNS_A_ROUND * rounds, ours=daemon_turn, futex=lambda: sample(
-        *on(OTHER_CPU, CLIENT_PRIORITY), program("futex"), TICK_CPU, TICK_PRIORITY, SAMPLES_A_TURN)["trip"])
+    def futex_turn():
+        return sample(*on(OTHER_CPU, CLIENT_PRIORITY), program("futex"), TICK_CPU, TICK_PRIORITY,
+                      SAMPLES)["trip"]
+
+    times = in_turns(TURNS * rounds, ours=daemon_turn, futex=futex_turn)
     baseline = table.times("a bare futex ping-pong", times["futex"])
     ours = table.times("admitd, clock: input, force to fresh setpoint", times["ours"])
     # Not the daemon's own figure, which includes waking the client.

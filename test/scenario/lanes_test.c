@@ -98,8 +98,26 @@ START_TEST(a_table_that_an_earlier_axis_drives_reads_it_in_the_same_tick)
 }
 END_TEST
 
+START_TEST(an_axis_that_runs_off_the_scale_leaves_its_neighbour_alone)
+{
+    rig_start_model("");
+    rig_push(8, 200);
+    double undisturbed = rig.setpoint->position;
+
+    rig_start_axes(OFFLINE,
+                   "{name: x, admittance: *plain}, "
+                   "{name: y, admittance: {<<: *plain, massLookup: 1e-5, dampingLookup: 0}}");
+    rig_write("y/admittance/measuredTorque", 1e9);
+    rig_push(8, 200);
+    assert_exactly(rig_read("y/fault"), FAULT_NUMERIC);
+    assert_exactly(rig_read("y/admittance/outputPVA/position"), 0);
+    assert_exactly(rig.setpoint->position, undisturbed);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, an_axis_gets_the_same_bits_beside_any_others_on_any_instruction_set);
     tcase_add_test(tests, a_table_that_an_earlier_axis_drives_reads_it_in_the_same_tick);
+    tcase_add_test(tests, an_axis_that_runs_off_the_scale_leaves_its_neighbour_alone);
 }

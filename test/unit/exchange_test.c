@@ -47,6 +47,26 @@ START_TEST(a_ring_delivers_whole_messages_in_order)
 }
 END_TEST
 
+START_TEST(a_ring_is_written_in_place_only_where_it_has_unbroken_room)
+{
+    struct ring ring;
+    char taken[8];
+    ring_init(&ring, 10);
+    memcpy(ring_place(&ring, 8), "abcdefg", 8);
+    ring_fill(&ring, 6);
+    ring_commit(&ring);
+    ck_assert(!ring_take(&ring, taken, 7));
+    ck_assert(ring_take(&ring, taken, 6));
+    ck_assert_mem_eq(taken, "abcdef", 6);
+
+    ck_assert_ptr_null(ring_place(&ring, 5));
+    ring_put(&ring, "wrapped", 8);
+    ck_assert_ptr_nonnull(ring_place(&ring, 2));
+    ck_assert_ptr_null(ring_place(&ring, 3));
+    ring_free(&ring);
+}
+END_TEST
+
 START_TEST(a_full_ring_refuses_and_a_message_shows_only_once_committed)
 {
     struct ring ring;
@@ -122,6 +142,7 @@ const char suite_name[] = "exchange";
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_ring_delivers_whole_messages_in_order);
+    tcase_add_test(tests, a_ring_is_written_in_place_only_where_it_has_unbroken_room);
     tcase_add_test(tests, a_full_ring_refuses_and_a_message_shows_only_once_committed);
     tcase_add_test(tests, a_triple_buffer_never_tears_or_goes_back_and_ends_on_the_newest);
     tcase_add_loop_test(tests, a_percentile_is_never_low_and_at_most_a_bucket_high, 0, 20);
