@@ -42,6 +42,11 @@ static unsigned parts_within(const struct register_field *field, int first, int 
     return low_bits(end < field->width ? end : field->width) & ~low_bits(from > 0 ? from : 0);
 }
 
+static bool lies_within(const struct register_field *field, int first, int count)
+{
+    return field->address >= first && field->address + field->width <= first + count;
+}
+
 /* Reading. */
 
 static uint64_t header_count(const struct register_bank *bank, enum header_slot slot)
@@ -90,8 +95,12 @@ void bank_read(struct register_bank *bank, int first, int count, uint16_t *value
     memset(values, 0, count * sizeof *values);
     FOR_EACH_FIELD (field, &bank->map, first, first + count) {
         const struct partial_value *partial = partial_of(bank, field);
+        bool is_plain = lies_within(field, first, count) && !(field->is_input && partial->arrived);
         uint16_t whole[MAX_REGISTER_WIDTH];
-        register_encode(field_value(bank, field), field->type, field->scale, bank->order, whole);
+        register_encode(field_value(bank, field), field->type, field->scale, bank->order,
+                        is_plain ? &values[field->address - first] : whole);
+        if (is_plain)
+            continue;
         FOR_EACH_BIT (part, parts_within(field, first, count))
             values[field->address + part - first] =
                 partial->arrived & BIT(part) ? partial->registers[part] : whole[part];
@@ -197,11 +206,11 @@ void bank_stage(struct register_bank *bank, int first, int count, const uint16_t
     bank_expire_partials(bank, now);
     FOR_EACH_FIELD (field, &bank->map, first, first + count) {
         struct partial_value *partial = partial_of(bank, field);
-        unsigned parts = parts_within(field, first, count);
-        if (parts == low_bits(field->width) && !partial->arrived && !partial->overdue) {
+        if (lies_within(field, first, count) && !partial->arrived && !partial->overdue) {
             stage_field(bank, field, &values[field->address - first], now);
             continue;
         }
+        unsigned parts = parts_within(field, first, count);
         FOR_EACH_BIT (part, parts)
             partial->registers[part] = values[field->address + part - first];
         if (completes(bank, field, parts, now))
