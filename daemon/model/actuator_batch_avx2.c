@@ -11,6 +11,12 @@ typedef double vector __attribute__((vector_size(32)));
 #define vector_lesser _mm256_min_pd
 #define vector_greater _mm256_max_pd
 
+/* A true comparison is a NaN, against which the minimum is its second operand; a false one is 0. */
+VECTOR_FUNCTION vector vector_gate_above(vector rate, vector value, vector high)
+{
+    return _mm256_min_pd(_mm256_cmp_pd(value, high, _CMP_LT_OQ), rate);
+}
+
 VECTOR_FUNCTION vector vector_gate(vector rate, vector value, vector low, vector high)
 {
     /* The sign of the rate picks the bound that matters. */

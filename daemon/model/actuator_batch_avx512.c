@@ -11,10 +11,16 @@ typedef double vector __attribute__((vector_size(64)));
 #define vector_lesser _mm512_min_pd
 #define vector_greater _mm512_max_pd
 
+VECTOR_FUNCTION vector vector_gate_above(vector rate, vector value, vector high)
+{
+    vector zero = {0};
+    return _mm512_mask_min_pd(rate, _mm512_cmp_pd_mask(value, high, _CMP_GE_OQ), rate, zero);
+}
+
 VECTOR_FUNCTION vector vector_gate(vector rate, vector value, vector low, vector high)
 {
     vector zero = {0};
-    rate = _mm512_mask_min_pd(rate, _mm512_cmp_pd_mask(value, high, _CMP_GE_OQ), rate, zero);
+    rate = vector_gate_above(rate, value, high);
     return _mm512_mask_max_pd(rate, _mm512_cmp_pd_mask(value, low, _CMP_LE_OQ), rate, zero);
 }
 

@@ -27,10 +27,15 @@ VECTOR_FUNCTION vector vector_greater(vector a, vector b)
 }
 #endif
 
+VECTOR_FUNCTION vector vector_gate_above(vector rate, vector value, vector high)
+{
+    return vector_lesser(rate, (vector)((vector_bits)rate & (value < high)));
+}
+
 VECTOR_FUNCTION vector vector_gate(vector rate, vector value, vector low, vector high)
 {
     rate = vector_greater(rate, (vector)((vector_bits)rate & (value > low)));
-    return vector_lesser(rate, (vector)((vector_bits)rate & (value < high)));
+    return vector_gate_above(rate, value, high);
 }
 
 #include "model/actuator_batch_kernel.h"

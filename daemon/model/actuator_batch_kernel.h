@@ -8,28 +8,29 @@
  *   vector_gate(rate, value, low, high)
  *                                    rate, but zero where value is at or past a bound and rate
  *                                    points out
+ *   vector_gate_above(rate, value, high)
+ *                                    the same with no lower bound
  */
 #pragma once
 
 #include "base/macros.h"
-#include "model/actuator_batch.h"
-
-#define WIDTH ((int)(sizeof(vector) / sizeof(double)))
+#include "model/actuator_batch_mirror.h"
 
 /* A substep is one long chain of dependent operations; this many side by side fill the CPU. */
 #define GROUP 4
 
-typedef vector __attribute__((may_alias)) stored_vector;
-typedef __typeof__((vector){0} == (vector){0}) vector_mask;
+/* Over fewer substeps, mirroring costs more than it saves. */
+#define LEAST_MIRRORED_SUBSTEPS 8
+
+/* A constant at each call. */
+enum limits {
+    BOTH_LIMITS,
+    UPPER_LIMITS,
+};
 
 struct vector_motion {
     vector position, velocity;
 };
-
-VECTOR_FUNCTION vector load(const double *lanes, int index)
-{
-    return ((const stored_vector *)lanes)[index];
-}
 
 VECTOR_FUNCTION vector vector_clamp(vector value, vector low, vector high)
 {
@@ -37,12 +38,15 @@ VECTOR_FUNCTION vector vector_clamp(vector value, vector low, vector high)
 }
 
 VECTOR_FUNCTION struct vector_motion slope(const struct actuator_lanes *lanes, int at,
-                                           struct vector_motion motion)
+                                           struct vector_motion motion, enum limits limits)
 {
     vector x = motion.position, v = motion.velocity;
     vector error = vector_clamp(load(lanes->demand, at) - x, load(lanes->min_error, at),
                                 load(lanes->max_error, at));
     vector dv = load(lanes->stiffness, at) * error - load(lanes->damping, at) * v;
+    if (limits == UPPER_LIMITS)
+        return (struct vector_motion){vector_gate_above(v, x, load(lanes->max, at)),
+                                      vector_gate_above(dv, v, load(lanes->max_rate, at))};
     return (struct vector_motion){
         vector_gate(v, x, load(lanes->min, at), load(lanes->max, at)),
         vector_gate(dv, v, load(lanes->min_rate, at), load(lanes->max_rate, at)),
@@ -57,15 +61,20 @@ VECTOR_FUNCTION struct vector_motion moved(struct vector_motion from, vector ste
 }
 
 VECTOR_FUNCTION struct vector_motion limited(const struct actuator_lanes *lanes, int at,
-                                             struct vector_motion motion)
+                                             struct vector_motion motion, enum limits limits)
 {
-    vector x = vector_clamp(motion.position, load(lanes->min, at), load(lanes->max, at));
-    vector v = vector_clamp(motion.velocity, load(lanes->min_rate, at), load(lanes->max_rate, at));
+    vector x = vector_lesser(motion.position, load(lanes->max, at));
+    vector v = vector_lesser(motion.velocity, load(lanes->max_rate, at));
+    if (limits == BOTH_LIMITS) {
+        x = vector_greater(x, load(lanes->min, at));
+        v = vector_greater(v, load(lanes->min_rate, at));
+    }
     return (struct vector_motion){x, (vector)((vector_mask)v & (x == motion.position))};
 }
 
 /* `count` is a constant at each call, so the short loops unroll and the arrays are registers. */
-VECTOR_FUNCTION void advance_group(struct actuator_lanes *lanes, int first, int count, int substeps)
+VECTOR_FUNCTION void integrate(struct actuator_lanes *lanes, int first, int count, int substeps,
+                               enum limits limits)
 {
     const vector one = (vector){0} + 1, two = one + one;
     struct vector_motion now[GROUP], rate[GROUP], sum[GROUP];
@@ -79,28 +88,29 @@ VECTOR_FUNCTION void advance_group(struct actuator_lanes *lanes, int first, int 
         __asm__("" : "+r"(lanes));
         UNROLLED
         for (int i = 0; i < count; i++)
-            sum[i] = rate[i] = slope(lanes, first + i, now[i]);
+            sum[i] = rate[i] = slope(lanes, first + i, now[i], limits);
         UNROLLED
         for (int i = 0; i < count; i++) {
             vector step = load(lanes->half_step, first + i);
-            rate[i] = slope(lanes, first + i, moved(now[i], step, rate[i]));
+            rate[i] = slope(lanes, first + i, moved(now[i], step, rate[i]), limits);
             sum[i] = moved(sum[i], two, rate[i]);
         }
         UNROLLED
         for (int i = 0; i < count; i++) {
             vector step = load(lanes->half_step, first + i);
-            rate[i] = slope(lanes, first + i, moved(now[i], step, rate[i]));
+            rate[i] = slope(lanes, first + i, moved(now[i], step, rate[i]), limits);
             sum[i] = moved(sum[i], two, rate[i]);
         }
         UNROLLED
         for (int i = 0; i < count; i++) {
             vector step = load(lanes->whole_step, first + i);
-            sum[i] = moved(sum[i], one, slope(lanes, first + i, moved(now[i], step, rate[i])));
+            sum[i] =
+                moved(sum[i], one, slope(lanes, first + i, moved(now[i], step, rate[i]), limits));
         }
         UNROLLED
         for (int i = 0; i < count; i++) {
             vector step = load(lanes->sixth_step, first + i);
-            now[i] = limited(lanes, first + i, moved(now[i], step, sum[i]));
+            now[i] = limited(lanes, first + i, moved(now[i], step, sum[i]), limits);
         }
     }
 
@@ -109,6 +119,25 @@ VECTOR_FUNCTION void advance_group(struct actuator_lanes *lanes, int first, int 
         ((stored_vector *)lanes->position)[first + i] = now[i].position;
         ((stored_vector *)lanes->velocity)[first + i] = now[i].velocity;
     }
+}
+
+VECTOR_FUNCTION void advance_group(struct actuator_lanes *lanes, int first, int count, int substeps)
+{
+    vector_mask flips[GROUP], fits = {0};
+    if (substeps >= LEAST_MIRRORED_SUBSTEPS) {
+        fits = ~fits;
+        for (int i = 0; i < count; i++)
+            fits &= choose_mirror(lanes, first + i, substeps, &flips[i]);
+    }
+    if (!holds_in_all(fits)) {
+        integrate(lanes, first, count, substeps, BOTH_LIMITS);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        mirror(lanes, first + i, flips[i]);
+    integrate(lanes, first, count, substeps, UPPER_LIMITS);
+    for (int i = 0; i < count; i++)
+        mirror(lanes, first + i, flips[i]);
 }
 
 VECTOR_FUNCTION void advance_lanes(struct actuator_lanes *lanes, int count, int substeps)

@@ -194,8 +194,8 @@ static void advance_every_way(const struct actuator_job *jobs, struct actuator_m
             actuator_advance_variant(variant, jobs, count);
         else
             continue;
-        ck_assert_msg(memcmp((void *)motions, (void *)expected, size) == 0,
-                      "variant %d differs with %d jobs", variant, count);
+        if (memcmp((void *)motions, (void *)expected, size) != 0)
+            ck_abort_msg("variant %d differs with %d jobs", variant, count);
     }
 }
 
@@ -230,6 +230,34 @@ START_TEST(every_variant_gives_the_scalar_bits_inside_the_limits)
 }
 END_TEST
 
+/* A share of the way from one bound to the other: often tiny, now and then none or just outside. */
+static double near_a_bound(struct random *random, double low, double high)
+{
+    double share = random_chance(random, 0.5) ? random_magnitude(random, 1e-5, 1)
+                                              : random_between(random, -0.01, 0.5);
+    double gap = random_chance(random, 0.1) ? 0 : share * (high - low);
+    return random_chance(random, 0.5) ? low + gap : high - gap;
+}
+
+/* Short samples and a job alone, so that nothing else keeps it off the mirrored kernel. */
+START_TEST(a_limit_that_is_just_within_reach_is_not_left_out)
+{
+    struct random random = random_seeded(0);
+    for (int round = 0; round < 100000; round++) {
+        struct actuator_coefficients c =
+            random_coefficients(&random, 8 + random_below(&random, 20));
+        c.substep = random_magnitude(&random, 1e-2, 3) / (c.damping * c.substeps);
+        if (random_chance(&random, 0.5))
+            c.rate_limit *= random_between(&random, 0.3, 1);
+        struct actuator_motion motion = {
+            near_a_bound(&random, c.min, c.max),
+            random_chance(&random, 0.2) ? 0 : near_a_bound(&random, -c.rate_limit, c.rate_limit)};
+        struct actuator_job job = {&c, random_within(&random, c.min, c.max), &motion};
+        advance_every_way(&job, &motion, 1);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, published_ranges_match_to_every_digit, 0, 4);
@@ -237,6 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, instability_begins_just_below_the_substeps_needed, 0, 11);
     tcase_add_test(tests, substeps_needed_spans_the_extremes);
     tcase_add_test(tests, a_decaying_state_ends_at_zero);
+    tcase_add_test(tests, a_limit_that_is_just_within_reach_is_not_left_out);
     tcase_add_loop_test(tests, every_variant_gives_the_scalar_bits_inside_the_limits, 1,
                         ACTUATOR_MAX_JOBS + 1);
 }
