@@ -77,7 +77,7 @@ def draw_histogram(panels, path):
         set output '{path}'
         set multiplot layout {len(panels)},1
         set logscale xy; set grid lc '#dddddd' lt 1; set border 3; set tics nomirror
-        set xrange [0.01:10000]; set yrange [0.7:30000]
+        set xrange [0.01:10000]; set yrange [0.7:60000]
         set xlabel 'wake-up lateness in µs'; set ylabel 'ticks'
         set linetype 1 lc '#777777'; set linetype 2 lc '#0072b2'; set linetype 3 lc '#d55e00'
         """

@@ -81,7 +81,8 @@ def wake(table, rounds):
         shares[spin].append((after[0] - before[0]) / (after[1] - before[1]))
         return lateness
 
-    times = in_turns(3 * rounds, cyclictest=cyclictest_turn, plain=lambda: daemon_turn(0),
+    # Enough of them that one disturbed second does not make up the worst hundredth.
+    times = in_turns(2 * TURNS * rounds, cyclictest=cyclictest_turn, plain=lambda: daemon_turn(0),
                      spin=lambda: daemon_turn(SPIN))
     labels = {"cyclictest": "cyclictest", "plain": "admitd", "spin": f"admitd, spin {SPIN}"}
     baseline = table.times(labels["cyclictest"], times["cyclictest"])
