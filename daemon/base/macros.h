@@ -9,7 +9,7 @@
 /* For a hot function that the compiler would otherwise call. */
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
-/* Before a short, hot loop. */
+/* Before a short, hot loop whose count is a constant once inlined; clang warns of any other. */
 #ifdef __clang__
 #define UNROLLED _Pragma("unroll")
 #else

@@ -11,7 +11,6 @@
 #include <string.h>
 
 #include "base/futex.h"
-#include "base/macros.h"
 
 #define SHM_MAGIC UINT32_C(0x544d4441) /* "ADMT" */
 #define SHM_VERSION 1
@@ -21,7 +20,7 @@ typedef _Atomic uint64_t shm_word;
 
 static inline void shm_store(shm_word *to, const void *from, size_t words)
 {
-    UNROLLED
+#pragma GCC unroll 16
     for (size_t i = 0; i < words; i++) {
         uint64_t word;
         memcpy(&word, (const char *)from + i * sizeof word, sizeof word);
@@ -39,7 +38,7 @@ static inline void shm_store_changes(shm_word *to, const uint64_t *from, size_t 
 
 static inline void shm_load(void *to, const shm_word *from, size_t words)
 {
-    UNROLLED
+#pragma GCC unroll 16
     for (size_t i = 0; i < words; i++) {
         uint64_t word = atomic_load_explicit(&from[i], memory_order_acquire);
         memcpy((char *)to + i * sizeof word, &word, sizeof word);
