@@ -154,7 +154,8 @@ def tick(table, rounds):
         status = daemon.status()
     times = table.times("admitd, shared memory and flight recorder on",
                         as_reported(status["computeTime"]))
-    table.judge("p50", times["p50"], 40, " us")
+    for share in ("p50", "p99"):
+        table.judge(share, times[share], 40, " us")
     table.judge("p99.9, against the period", times["p99.9"], 100, " us")
     table.note(f"{status['missedTicks']} missed in {status['ticks']} ticks")
 
