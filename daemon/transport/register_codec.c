@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "model/numeric.h"
 
 /* Where the word of a given significance goes; rank 0 is the least significant. */
 static int word_place(int rank, int width, enum word_order order)
@@ -42,12 +43,8 @@ static uint64_t count_to_bits(double count, bool is_finite, enum register_type t
         memcpy(&bits, &single, sizeof bits);
         return bits;
     }
-    case TYPE_FLOAT64: {
-        double whole = is_finite ? saturate(count, -DBL_MAX, DBL_MAX) : count;
-        uint64_t bits;
-        memcpy(&bits, &whole, sizeof bits);
-        return bits;
-    }
+    case TYPE_FLOAT64:
+        return bits_of(is_finite ? saturate(count, -DBL_MAX, DBL_MAX) : count);
     case TYPE_INT16:
         return integer_bits(count, INT16_MIN, INT16_MAX);
     case TYPE_UINT16:

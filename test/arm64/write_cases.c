@@ -25,18 +25,12 @@ static void write_tuning(int tuning, struct config *config, const struct error *
 int main(int count, char **files)
 {
     struct error error;
-    struct buffer yaml = {0};
     for (int seed = 0; seed < RANDOM_CASES; seed++) {
         struct random random = random_seeded(seed);
         struct config_shape shape = random_shape(&random);
-        for (int tuning = 0; tuning < TUNINGS; tuning++) {
-            buffer_clear(&yaml);
-            random_config(&shape, &random, &yaml);
-            struct config_source source = {.name = "random", .text = yaml.data, .size = yaml.size};
-            write_tuning(tuning, config_load(&source, &error), &error);
-        }
+        for (int tuning = 0; tuning < TUNINGS; tuning++)
+            write_tuning(tuning, random_config_load(&shape, &random, &error), &error);
     }
-    buffer_free(&yaml);
     for (int i = 1; i < count; i++)
         for (int tuning = 0; tuning < TUNINGS; tuning++)
             write_tuning(tuning, config_load_file(files[i], FOR_SIMULATION, &error), &error);

@@ -12,18 +12,6 @@ const char suite_name[] = "lanes";
 #define TUNINGS 3
 #define TICKS_PER_TUNING 600
 
-static struct config *load_random(const struct config_shape *shape, struct random *random)
-{
-    struct buffer yaml = {0};
-    struct error error;
-    random_config(shape, random, &yaml);
-    struct config_source source = {.name = "random", .text = yaml.data, .size = yaml.size};
-    struct config *config = config_load(&source, &error);
-    ck_assert_msg(config, "%s", error.text);
-    buffer_free(&yaml);
-    return config;
-}
-
 static struct engine *engine_on(const struct admittance_kernel *kernel,
                                 const struct engine_config *config)
 {
@@ -39,8 +27,11 @@ static int compare_with_one_at_a_time(const struct admittance_kernel *kernel, in
     struct random_inputs inputs = {.random = random_seeded(seed)};
     struct config_shape shape = random_shape(&inputs.random);
     struct config *tunings[TUNINGS];
-    for (int i = 0; i < TUNINGS; i++)
-        tunings[i] = load_random(&shape, &inputs.random);
+    for (int i = 0; i < TUNINGS; i++) {
+        struct error error;
+        tunings[i] = random_config_load(&shape, &inputs.random, &error);
+        ck_assert_msg(tunings[i], "%s", error.text);
+    }
 
     struct admittance_kernel one_lane = admittance_kernel_baseline;
     one_lane.lane_count = 1;

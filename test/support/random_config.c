@@ -218,3 +218,14 @@ void random_config(const struct config_shape *shape, struct random *random, stru
         buffer_printf(yaml, "}\n");
     }
 }
+
+struct config *random_config_load(const struct config_shape *shape, struct random *random,
+                                  struct error *error)
+{
+    struct buffer yaml = {0};
+    random_config(shape, random, &yaml);
+    struct config_source source = {.name = "random", .text = yaml.data, .size = yaml.size};
+    struct config *config = config_load(&source, error);
+    buffer_free(&yaml);
+    return config;
+}

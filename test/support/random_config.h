@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "config/config.h"
 #include "support/random.h"
 
 #define RANDOM_MAX_AXES 6
@@ -23,3 +24,6 @@ struct config_shape random_shape(struct random *random);
 
 /* Appends YAML. Any two configurations of one shape can be retuned into each other. */
 void random_config(const struct config_shape *shape, struct random *random, struct buffer *yaml);
+/* The same, loaded as by config_load. */
+struct config *random_config_load(const struct config_shape *shape, struct random *random,
+                                  struct error *error);
