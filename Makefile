@@ -18,14 +18,15 @@ ALL_CPPFLAGS := -D_GNU_SOURCE -DADMITD_VERSION='"$(VERSION)"' -Idaemon $(CPPFLAG
 ALL_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(EXACT_MATH) $(SANITIZERS)
 LINK = $(CC) $(ALL_CFLAGS) -Wl,--as-needed -Wl,-z,now $(LDFLAGS) -o $@ $^
 
-ADMITD_LIBS := -lev -lmodbus -lyaml -lsystemd -lm
-ADMITCTL_LIBS := -lyaml -ljansson -lncursesw -ltinfo -lm
+ADMITD_LIBS := -lev -lmodbus -lyaml -ljansson -lexpat -lsystemd -lm
+ADMITCTL_LIBS := -lyaml -ljansson -lexpat -lzip -lncursesw -ltinfo -lm
 CHECK_LIBS = $(shell pkg-config --libs check)
 
+sources_in = $(sort $(shell find $(1) -name '*.c'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 # Everything but the mains goes into one archive, from which each program takes what it uses.
-SOURCES := $(filter-out %/main.c,$(wildcard daemon/*/*.c))
+SOURCES := $(filter-out %/main.c daemon/client/examples/%,$(call sources_in,daemon))
 ARCHIVE := $(BUILD)/obj/daemon.a
 
 .PHONY: all clean print-flags
@@ -40,7 +41,7 @@ $(BUILD)/obj/%.o: %.c Makefile
 
 $(ARCHIVE): $(call objects,$(SOURCES))
 	@rm -f $@
-	$(AR) rcs $@ $^
+	$(AR) qcs $@ $^
 
 $(BUILD)/admitd: $(call objects,daemon/admitd/main.c) $(ARCHIVE)
 	$(LINK) $(ADMITD_LIBS)

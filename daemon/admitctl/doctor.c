@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "admitctl/command.h"
-#include "admitctl/doctor_host.h"
-#include "admitctl/doctor_probe.h"
+#include "admitctl/doctor/host.h"
+#include "admitctl/doctor/probe.h"
 #include "admitctl/status_view.h"
 #include "base/clock.h"
 #include "base/memory.h"

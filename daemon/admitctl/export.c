@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "admitctl/command.h"
-#include "admitctl/export_source.h"
+#include "admitctl/export/source.h"
 #include "config/config.h"
 
 static enum exit_status refuse_target(const struct invocation *call, const char *given)

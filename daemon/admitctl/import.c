@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "admitctl/command.h"
-#include "admitctl/import_script.h"
-#include "admitctl/text_window.h"
+#include "admitctl/csv/text_window.h"
+#include "admitctl/matlab/import_script.h"
 
 #define MAX_SCRIPT_BYTES (16L << 20)
 

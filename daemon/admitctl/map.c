@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "admitctl/command.h"
-#include "admitctl/map_iec.h"
+#include "admitctl/map/iec.h"
 #include "base/number.h"
 
 static const char *type_name(const struct map_row *row)

@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "admitctl/plot_columns.h"
-#include "admitctl/plot_script.h"
+#include "admitctl/plot/columns.h"
+#include "admitctl/plot/script.h"
 #include "base/file.h"
 
 /* gnuplot gets no path and no shell: only a script on its stdin, and a stdout for the picture. */

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "admitctl/progress.h"
-#include "admitctl/record_udp.h"
+#include "admitctl/record/udp.h"
 #include "base/folders.h"
 #include "record/recording.h"
 #include "schema/units.h"

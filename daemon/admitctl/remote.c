@@ -5,7 +5,7 @@
 #include "admitctl/command.h"
 #include "base/clock.h"
 #include "schema/units.h"
-#include "transport/control_protocol.h"
+#include "transport/control/protocol.h"
 
 static enum exit_status relay(const struct invocation *call)
 {

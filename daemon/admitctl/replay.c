@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "admitctl/progress.h"
-#include "admitctl/record_rows.h"
+#include "admitctl/record/rows.h"
 #include "base/clock.h"
 #include "base/number.h"
 #include "config/explain.h"

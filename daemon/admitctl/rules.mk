@@ -1,2 +1,2 @@
-# export_source.c embeds the templates with .incbin, which the compiler's dependency lists miss.
-$(call objects,daemon/admitctl/export_source.c): $(wildcard daemon/admitctl/templates/*.in)
+# export/source.c embeds the templates with .incbin, which the compiler's dependency lists miss.
+$(call objects,daemon/admitctl/export/source.c): $(wildcard daemon/admitctl/export/templates/*.in)

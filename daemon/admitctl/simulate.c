@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "admitctl/csv_feed.h"
+#include "admitctl/csv/feed.h"
 #include "admitctl/progress.h"
 #include "admitctl/trace_writer.h"
 #include "base/memory.h"

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "schema/units.h"
-#include "transport/control_protocol.h"
+#include "transport/control/protocol.h"
 
 /* The daemon's lines are described in admitd/status_query.c. */
 static json_t *typed_value(char type, const char *text)

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "transport/control_socket.h"
+#include "transport/control/socket.h"
 
 #define STOP_PATIENCE_SECONDS 15
 

@@ -16,9 +16,9 @@
 #include "rt/realtime.h"
 #include "rt/ticker.h"
 #include "schema/units.h"
-#include "transport/device_poller.h"
-#include "transport/modbus_server.h"
-#include "transport/shm_server.h"
+#include "transport/device/poller.h"
+#include "transport/modbus/server.h"
+#include "transport/shm/server.h"
 
 #define HOUSEKEEPING_SECONDS 0.02
 /* After the last axis has come to rest: time for a polling PLC to read that it has. */

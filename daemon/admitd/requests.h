@@ -2,7 +2,7 @@
 #pragma once
 
 #include "admitd/tuning.h"
-#include "transport/control_protocol.h"
+#include "transport/control/protocol.h"
 
 void request_answer(struct tuning *tuning, const struct control_request *request,
                     struct control_reply *reply);

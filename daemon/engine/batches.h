@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/axis_config.h"
-#include "model/admittance_bank.h"
+#include "model/admittance/bank.h"
 
 struct axis;
 

@@ -1,5 +1,5 @@
 #include "engine/tick.h"
-#include "model/admittance_glide.h"
+#include "model/admittance/glide.h"
 
 void compliance_place(const struct axis_tick *tick, double position)
 {

@@ -1,7 +1,7 @@
 /* All the signals of one axis, as one array of doubles. A signal's index there is its slot. */
 #pragma once
 
-#include "model/actuator_params.h"
+#include "model/actuator/params.h"
 
 #define MAX_AXES 64
 

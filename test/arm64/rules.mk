@@ -1,6 +1,6 @@
 # For scripts/check-arm64. run_cases names its objects, so that a cross build needs only libc.
 
-ENGINE_SOURCES := $(wildcard $(patsubst %,daemon/%/*.c,base schema model engine))
+ENGINE_SOURCES := $(call sources_in,$(addprefix daemon/,base schema model engine))
 
 $(BUILD)/test/arm64/write_cases: $(call objects,test/arm64/write_cases.c \
 		test/support/random.c test/support/random_config.c) $(ARCHIVE)

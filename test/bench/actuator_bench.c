@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "bench/series.h"
-#include "model/actuator.h"
+#include "model/actuator/actuator.h"
 
 #define PERIOD 1e-3
 

@@ -6,7 +6,7 @@
 
 #include "bench/series.h"
 #include "config/config.h"
-#include "model/admittance_bank.h"
+#include "model/admittance/bank.h"
 
 static struct {
     struct admittance_inputs inputs;

@@ -2,7 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "admitctl/csv_feed.h"
+#include "admitctl/csv/feed.h"
 #include "base/file.h"
 #include "fuzz/fuzzing.h"
 

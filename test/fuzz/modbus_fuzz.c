@@ -7,7 +7,7 @@
 #include "base/memory.h"
 #include "fuzz/fuzzing.h"
 #include "rt/gather.h"
-#include "transport/modbus_stream.h"
+#include "transport/modbus/stream.h"
 
 struct bench {
     struct exchange *exchange;

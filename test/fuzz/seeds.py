@@ -41,6 +41,9 @@ SEEDS = {
             "# log\nTimeStamp  y/actuator/demand\n1e9 0.5\n1e9\t.25\n".encode("utf-16"),
             f"sep=,\nt,{FORCE} [N],\n0,\"1\",\n0.001,2,\n".encode("utf-8-sig")],
 }
+# Seeds that are whole files lie in samples/TARGET.
+for samples in sorted(ROOT.glob("test/fuzz/samples/*")):
+    SEEDS.setdefault(samples.name, []).extend(map(Path.read_bytes, sorted(samples.iterdir())))
 
 folder = Path(sys.argv[1])
 for target, seeds in SEEDS.items():

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "model/actuator_batch.h"
+#include "model/actuator/batch.h"
 #include "support/random.h"
 #include "support/suite.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/macros.h"
-#include "model/canceller.h"
+#include "model/canceller/canceller.h"
 #include "model/numeric.h"
 #include "support/random.h"
 #include "support/suite.h"

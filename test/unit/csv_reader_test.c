@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "admitctl/csv_reader.h"
+#include "admitctl/csv/reader.h"
 #include "base/buffer.h"
 #include "base/file.h"
 #include "base/number.h"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "admitctl/export_source.h"
-#include "admitctl/import_script.h"
+#include "admitctl/export/source.h"
+#include "admitctl/matlab/import_script.h"
 #include "support/random.h"
 #include "support/suite.h"
 

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "admitctl/import_script.h"
+#include "admitctl/matlab/import_script.h"
 #include "support/random.h"
 #include "support/suite.h"
 

@@ -5,7 +5,7 @@
 #include "rt/gather.h"
 #include "support/random.h"
 #include "support/suite.h"
-#include "transport/modbus_service.h"
+#include "transport/modbus/service.h"
 
 const char suite_name[] = "modbus_service";
 

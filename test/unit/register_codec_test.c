@@ -5,8 +5,8 @@
 #include "base/macros.h"
 #include "support/random.h"
 #include "support/suite.h"
-#include "transport/register_codec.h"
-#include "transport/register_order.h"
+#include "transport/modbus/register_codec.h"
+#include "transport/modbus/register_order.h"
 
 const char suite_name[] = "register_codec";
 

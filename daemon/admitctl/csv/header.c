@@ -1,0 +1,263 @@
+/*
+ * The header is the last row with a known name before the values of that name's column begin.
+ * Failing that, it is the row of names that the most rows of values follow.
+ */
+#include "admitctl/csv/header.h"
+
+#include <string.h>
+
+#include "admitctl/csv/value.h"
+
+/* So many rows of values under a row of names settle that it is the header. */
+#define CONVINCING_ROWS 20
+
+static const struct csv_place first_line = {.offset = 0, .line = 1};
+
+struct search {
+    struct text_window *window;
+    csv_knows_column knows;
+    void *context;
+    char declared_separator; /* by a sep= line, or 0 */
+    struct csv_place start, limit;
+    struct csv_row row;
+    struct error *error;
+};
+
+/* One way to read one line as the header. */
+struct candidate {
+    struct csv_place place;
+    bool commented; /* NumPy, gnuplot and ROS write the header as a comment */
+    char separator;
+    int width; /* 0: there is no candidate */
+    int score;
+    int known_column;
+};
+
+/* Rates the names in search->row, which it may overwrite; `next` is the line after them. */
+typedef void (*candidate_rating)(struct search *search, struct candidate *candidate,
+                                 struct csv_place next);
+
+static void read_separator_line(struct search *search)
+{
+    struct csv_place next = first_line;
+    if (csv_skip_line(search->window, &next, search->error) != CSV_ROW)
+        return;
+    const char *text = text_window_from(search->window, 0);
+    text += *text == '"';
+    if (!strncasecmp(text, "sep=", 4) && text[4] && strchr(",;\t |:", text[4])) {
+        search->declared_separator = text[4];
+        search->start = next;
+    }
+}
+
+static void rate_by_known_names(struct search *search, struct candidate *candidate,
+                                struct csv_place next __attribute__((unused)))
+{
+    for (int column = search->row.filled - 1; column >= 0; column--) {
+        const char *name = csv_row_cell(&search->row, column);
+        if (*name && search->knows(name, search->context)) {
+            candidate->score++;
+            candidate->known_column = column;
+        }
+    }
+    if (!candidate->score)
+        candidate->width = 0;
+}
+
+static int count_cells(const struct csv_row *row, enum csv_value_kind kind)
+{
+    int count = 0;
+    for (int column = 0; column < row->filled; column++) {
+        const char *cell = csv_row_cell(row, column);
+        count += *cell && csv_value_parse(cell).kind == kind;
+    }
+    return count;
+}
+
+static void rate_by_rows_below(struct search *search, struct candidate *candidate,
+                               struct csv_place next)
+{
+    struct csv_row *row = &search->row;
+    if (count_cells(row, CELL_NUMBER) || !count_cells(row, CELL_TEXT)) {
+        candidate->width = 0;
+        return;
+    }
+    while (candidate->score < CONVINCING_ROWS &&
+           csv_row_peek(row, search->window, &next, &search->limit, candidate->separator) ==
+               CSV_ROW &&
+           row->filled <= candidate->width && row->count >= candidate->width &&
+           count_cells(row, CELL_NUMBER) + count_cells(row, CELL_WORD))
+        candidate->score++;
+}
+
+/* The best reading of the line at `place`. */
+static struct candidate rate_line(struct search *search, struct csv_place place,
+                                  candidate_rating rate)
+{
+    static const char usual[] = {'\t', ';', ',', SEPARATOR_BLANKS, SEPARATOR_NONE, 0};
+    const char declared[] = {search->declared_separator, 0};
+    bool commented = csv_skip_comment_mark(search->window, &place), punctuated = false;
+    struct candidate best = {0};
+    for (const char *separator = *declared ? declared : usual; *separator; separator++) {
+        /* Beside a real separator, blanks are part of the names. */
+        if (*separator == SEPARATOR_BLANKS && punctuated)
+            continue;
+        struct csv_place next = place;
+        struct error ignored;
+        if (csv_row_split(&search->row, search->window, &next, *separator, &ignored) != CSV_ROW)
+            continue;
+        /* One name is a lone column, whatever trails it. */
+        if (search->row.filled < (*declared || *separator == SEPARATOR_NONE ? 1 : 2))
+            continue;
+        punctuated = true;
+        struct candidate candidate = {place, commented, *separator, search->row.filled, 0, 0};
+        rate(search, &candidate, next);
+        if (candidate.width && (!best.width || candidate.score > best.score))
+            best = candidate;
+    }
+    return best;
+}
+
+static bool holds_value_under(struct search *search, struct csv_place place,
+                              const struct candidate *header)
+{
+    struct error ignored;
+    return csv_row_split(&search->row, search->window, &place, header->separator, &ignored) ==
+               CSV_ROW &&
+           csv_is_value(csv_row_cell(&search->row, header->known_column));
+}
+
+static bool replaces(const struct candidate *later, const struct candidate *earlier)
+{
+    if (!later->width || !earlier->width)
+        return later->width;
+    if (later->commented != earlier->commented)
+        return earlier->commented;
+    return later->width != earlier->width || later->score >= earlier->score;
+}
+
+/* It reads no further than the first row of values, so that a live pipe is not held up. */
+static struct candidate find_by_known_names(struct search *search)
+{
+    struct candidate best = {0};
+    struct error ignored;
+    for (struct csv_place place = search->start; !csv_place_is_past(&place, &search->limit);) {
+        if (best.width && holds_value_under(search, place, &best))
+            break;
+        struct candidate candidate = rate_line(search, place, rate_by_known_names);
+        if (replaces(&candidate, &best))
+            best = candidate;
+        if (csv_skip_line(search->window, &place, &ignored) != CSV_ROW)
+            break;
+    }
+    return best;
+}
+
+static bool outranks(const struct candidate *later, const struct candidate *earlier)
+{
+    if (!later->width || !earlier->width)
+        return later->width;
+    if (later->score != earlier->score)
+        return later->score > earlier->score;
+    if (later->commented != earlier->commented)
+        return earlier->commented;
+    return later->commented || later->width > earlier->width;
+}
+
+static bool find_by_rows_below(struct search *search, struct candidate *best)
+{
+    enum csv_result result = CSV_ROW;
+    *best = (struct candidate){0};
+    for (struct csv_place place = search->start;
+         result == CSV_ROW && !csv_place_is_past(&place, &search->limit);) {
+        struct candidate candidate = rate_line(search, place, rate_by_rows_below);
+        if (outranks(&candidate, best))
+            *best = candidate;
+        if (best->score == CONVINCING_ROWS && !best->commented)
+            break;
+        result = csv_skip_line(search->window, &place, search->error);
+    }
+    if (best->score || (best->width && !best->commented && result != CSV_ERROR))
+        return true;
+    if (result == CSV_ERROR)
+        return false;
+
+    struct csv_place place = search->start;
+    if (result == CSV_END && csv_row_peek(&search->row, search->window, &place, &search->limit,
+                                          SEPARATOR_NONE) == CSV_END)
+        return FAIL(search->error, "%s: the file is empty; it needs a header row and values",
+                    search->window->name);
+    return FAIL(search->error,
+                "%s: found no header row; put a row that names the columns above the values, "
+                "within the first %d lines",
+                search->window->name, CSV_LOOK_AHEAD_LINES);
+}
+
+/* Rows of values above the header would otherwise be dropped as its title. */
+static bool check_title(struct search *search, const struct candidate *header)
+{
+    struct csv_place place = search->start;
+    struct csv_place limit = {header->place.offset, header->place.line - 1};
+    struct csv_row *row = &search->row;
+    while (csv_row_peek(row, search->window, &place, &limit, header->separator) == CSV_ROW)
+        if (row->filled == header->width && count_cells(row, CELL_NUMBER) == header->width)
+            return FAIL(search->error,
+                        "%s:%ld: this row of values stands above the header on line %ld; move the "
+                        "header up, or put # before the row",
+                        search->window->name, row->line, header->place.line);
+    return true;
+}
+
+/* A first row past the limits is refused as such, not passed over as a title. */
+static bool check_size(struct search *search)
+{
+    struct csv_place place = search->start;
+    csv_skip_comment_mark(search->window, &place);
+    for (const char *separator = "\t;,"; *separator; separator++) {
+        struct csv_place next = place;
+        if (csv_row_split(&search->row, search->window, &next, *separator, search->error) ==
+                CSV_ERROR &&
+            search->row.count > CSV_MAX_COLUMNS)
+            return false;
+    }
+    return true;
+}
+
+static bool choose(struct search *search, struct candidate *best)
+{
+    read_separator_line(search);
+    if (!check_size(search))
+        return false;
+    if (search->knows)
+        *best = find_by_known_names(search);
+    if (!best->width || best->commented) {
+        /* A comment may merely mention a known name, above a header that has none. */
+        struct candidate plain;
+        bool found = find_by_rows_below(search, &plain);
+        if (!found && !best->width)
+            return false;
+        if (found && (!best->width || (!plain.commented && plain.score)))
+            *best = plain;
+    }
+    return check_title(search, best);
+}
+
+bool csv_header_find(struct csv_header *header, struct text_window *window, csv_knows_column knows,
+                     void *context, struct error *error)
+{
+    struct search search = {
+        .window = window,
+        .knows = knows,
+        .context = context,
+        .start = first_line,
+        .limit = csv_look_ahead_limit(first_line),
+        .error = error,
+    };
+    struct candidate best = {0};
+    bool found = choose(&search, &best);
+    csv_row_free(&search.row);
+    header->separator = best.separator;
+    header->rows = best.place;
+    return found &&
+           csv_row_split(&header->names, window, &header->rows, best.separator, error) == CSV_ROW;
+}

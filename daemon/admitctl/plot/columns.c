@@ -1,0 +1,186 @@
+#include "admitctl/plot/columns.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "admitctl/csv/heading.h"
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "schema/nearest.h"
+
+/* More lines than this in a panel cannot be told apart. */
+#define DEFAULT_LINES 6
+
+/* In the order of their panels. */
+static const struct usual_signal {
+    int slot;
+    int unless; /* a slot that makes this one needless, or 0 */
+    bool only_if_it_changes;
+} usual_signals[] = {
+    {SLOT(in.admittance.measured_torque), SLOT(out.admittance.sensed_force), false},
+    {SLOT(out.admittance.sensed_force), 0, false},
+    {SLOT(in.actuator.demand), SLOT(out.admittance.setpoint.position), false},
+    {SLOT(out.admittance.setpoint.position), 0, false},
+    {SLOT(out.actuator.position), 0, false},
+    {SLOT(out.admittance.setpoint.velocity), 0, false},
+    {SLOT(out.actuator.velocity), 0, false},
+    {SLOT(out.state), 0, true},
+    {SLOT(out.fault), 0, true},
+    {SLOT(out.warnings), 0, true},
+};
+
+static const struct signal_entry *signal_named(const char *name)
+{
+    const char *slash = strchr(name, '/');
+    for (int slot = 0; slash && slot < SIGNAL_COUNT; slot++)
+        if (strcasecmp(slash + 1, signal_table[slot].path) == 0)
+            return &signal_table[slot];
+    return NULL;
+}
+
+/* Units a second for a heading such as time, t, time_ms or "Time (s)"; 0 for any other. */
+static double time_column_units(const char *name)
+{
+    struct heading heading = split_heading(name);
+    return is_time_heading(&heading) ? units_per_second(heading.unit) : 0;
+}
+
+static bool is_known_column(const char *name, void *context)
+{
+    (void)context;
+    return signal_named(name) || time_column_units(name) > 0;
+}
+
+static bool add_series(struct plot_trace *trace, const struct csv_reader *reader, int column)
+{
+    for (int s = 0; s < trace->count; s++)
+        if (trace->series[s].column == column)
+            return true;
+    if (trace->count == PLOT_MAX_SERIES)
+        return false;
+    const char *name = csv_column_name(reader, column);
+    trace->series[trace->count++] = (struct plot_series){
+        .name = duplicate(name), .column = column, .signal = signal_named(name)};
+    return true;
+}
+
+/* A whole name wins; otherwise `wanted` is the start of paths. */
+static bool add_named(struct plot_trace *trace, const struct csv_reader *reader, const char *wanted,
+                      struct error *error)
+{
+    struct nearest nearest = nearest_to(wanted);
+    size_t length = strlen(wanted);
+    int found = 0;
+    for (int pass = 0; !found && pass < 2; pass++) {
+        for (int column = 0; column < csv_column_count(reader); column++) {
+            const char *name = csv_column_name(reader, column);
+            nearest_offer(&nearest, name);
+            if (strncasecmp(name, wanted, length) != 0 || name[length] != (pass ? '/' : '\0'))
+                continue;
+            found++;
+            if (column != trace->time_column && !add_series(trace, reader, column))
+                return FAIL(error, "--signals: more than %d columns do not fit one picture",
+                            PLOT_MAX_SERIES);
+        }
+    }
+    return found || FAIL(error, "--signals: %s has no column '%s'; the nearest is '%s'",
+                         csv_file_name(reader), wanted, nearest.word);
+}
+
+static bool add_listed(struct plot_trace *trace, const struct csv_reader *reader, const char *list,
+                       struct error *error)
+{
+    /* A column's own name may hold a comma. */
+    if (add_named(trace, reader, list, error))
+        return true;
+    char *names = duplicate(list), *rest = NULL;
+    bool ok = true;
+    for (char *name = strtok_r(names, ",", &rest); name && ok; name = strtok_r(NULL, ",", &rest))
+        ok = add_named(trace, reader, name + strspn(name, " "), error);
+    free(names);
+    return ok;
+}
+
+static bool axis_has_column(const struct csv_reader *reader, const char *sibling, int slot)
+{
+    size_t prefix = strcspn(sibling, "/") + 1;
+    for (int column = 0; column < csv_column_count(reader); column++) {
+        const char *name = csv_column_name(reader, column);
+        if (strncasecmp(name, sibling, prefix) == 0 && signal_named(name) == &signal_table[slot])
+            return true;
+    }
+    return false;
+}
+
+/* Returns whether there was room for every axis. */
+static bool add_usual(struct plot_trace *trace, const struct csv_reader *reader,
+                      const struct usual_signal *usual)
+{
+    int lines = 0;
+    for (int column = 0; column < csv_column_count(reader); column++) {
+        const char *name = csv_column_name(reader, column);
+        if (signal_named(name) != &signal_table[usual->slot] ||
+            (usual->unless && axis_has_column(reader, name, usual->unless)))
+            continue;
+        if (++lines > DEFAULT_LINES || !add_series(trace, reader, column))
+            return false;
+        trace->series[trace->count - 1].only_if_it_changes = usual->only_if_it_changes;
+    }
+    return true;
+}
+
+/* A trace with few columns was chosen by its maker, so all of it is shown. */
+static void add_defaults(struct plot_trace *trace, const struct csv_reader *reader)
+{
+    int columns = csv_column_count(reader) - (trace->time_column >= 0);
+    bool complete = true;
+    for (int i = 0; columns > 2 * DEFAULT_LINES && i < COUNT_OF(usual_signals); i++)
+        complete &= add_usual(trace, reader, &usual_signals[i]);
+
+    if (trace->count == 0 || trace->series[0].only_if_it_changes) {
+        for (int column = 0; column < csv_column_count(reader); column++)
+            if (column != trace->time_column && trace->count < 2 * DEFAULT_LINES &&
+                *csv_column_name(reader, column))
+                add_series(trace, reader, column);
+        for (struct plot_series *series = trace->series; series < trace->series + trace->count;
+             series++) {
+            series->only_if_it_changes = false;
+            series->may_be_text = !series->signal;
+        }
+        complete = columns <= 2 * DEFAULT_LINES;
+    }
+    if (!complete)
+        fprintf(stderr,
+                "%s: there is too much for one picture, so only the first part is drawn; "
+                "choose with --signals\n",
+                csv_file_name(reader));
+}
+
+static bool choose(struct plot_trace *trace, const struct csv_reader *reader,
+                   const struct invocation *call, struct error *error)
+{
+    trace->time_column = -1;
+    for (int column = 0; column < csv_column_count(reader) && trace->time_column < 0; column++)
+        if ((trace->time_units_per_second = time_column_units(csv_column_name(reader, column))) > 0)
+            trace->time_column = column;
+
+    if (!option_value(call, "signals"))
+        add_defaults(trace, reader);
+    for (int i = 0; i < call->option_count; i++)
+        if (strcmp(call->options[i].name, "signals") == 0 &&
+            !add_listed(trace, reader, call->options[i].value, error))
+            return false;
+    return trace->count > 0 ||
+           FAIL(error, "%s: there is no column to plot against the time", csv_file_name(reader));
+}
+
+struct csv_reader *plot_columns_open(struct plot_trace *trace, const struct invocation *call,
+                                     struct error *error)
+{
+    struct csv_reader *reader = csv_open(call->operands[0], is_known_column, NULL, error);
+    if (!reader || choose(trace, reader, call, error))
+        return reader;
+    csv_close(reader);
+    return NULL;
+}

@@ -1,0 +1,150 @@
+#include "admitctl/plot/trace.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "admitctl/progress.h"
+#include "base/memory.h"
+
+#define FIRST_BUCKET_WIDTH 1e-9
+#define SAMPLED_STEPS 1000
+/* Beyond this, gnuplot's arithmetic on ranges overflows. */
+#define LARGEST_DRAWN 1e100
+
+struct steps {
+    int count;
+    double lengths[SAMPLED_STEPS];
+};
+
+static void bucket_extend(struct plot_bucket *bucket, const struct plot_bucket *later)
+{
+    if (!bucket->filled) {
+        *bucket = *later;
+    } else if (later->filled) {
+        if (later->lowest.value < bucket->lowest.value)
+            bucket->lowest = later->lowest;
+        if (later->highest.value > bucket->highest.value)
+            bucket->highest = later->highest;
+        bucket->last = later->last;
+        bucket->bits |= later->bits;
+    }
+}
+
+static void widen_buckets(struct plot_trace *trace)
+{
+    trace->bucket_width *= 2;
+    for (int s = 0; s < trace->count; s++) {
+        struct plot_bucket *buckets = trace->series[s].buckets;
+        for (int i = 1; i < PLOT_BUCKETS; i++) {
+            if (buckets[i].filled)
+                bucket_extend(&buckets[i / 2], &buckets[i]);
+            buckets[i].filled = false;
+        }
+    }
+}
+
+static void add_value(struct plot_series *series, int bucket, struct plot_point point)
+{
+    if (!(fabs(point.value) <= LARGEST_DRAWN)) {
+        series->last_time = -INFINITY;
+        return;
+    }
+    uint32_t bits = point.value >= 0 && point.value <= UINT32_MAX ? (uint32_t)point.value : 0;
+    struct plot_bucket one = {true, point.time - series->last_time, point, point, point, point,
+                              bits};
+    bucket_extend(&series->buckets[bucket], &one);
+    bucket_extend(&series->whole, &one);
+    series->last_time = point.time;
+}
+
+static bool read_time(struct plot_trace *trace, struct csv_reader *reader, long row,
+                      struct steps *steps, struct error *error)
+{
+    double time = (double)row;
+    if (trace->time_column >= 0) {
+        if (!csv_number(reader, trace->time_column, &time, error))
+            return false;
+        time /= trace->time_units_per_second;
+    }
+    if (row == 0)
+        trace->start = trace->end = time;
+    if (!(time >= trace->end && fabs(time) <= LARGEST_DRAWN))
+        return FAIL(error, "%s:%ld: the time %s must be finite, and not before the previous row's",
+                    csv_file_name(reader), csv_line(reader), csv_cell(reader, trace->time_column));
+    if (time > trace->end && steps->count < SAMPLED_STEPS)
+        steps->lengths[steps->count++] = time - trace->end;
+    trace->end = time;
+    return true;
+}
+
+static bool read_values(struct plot_trace *trace, struct csv_reader *reader, struct error *error)
+{
+    while ((trace->end - trace->start) / trace->bucket_width >= PLOT_BUCKETS)
+        widen_buckets(trace);
+    int bucket = (int)((trace->end - trace->start) / trace->bucket_width);
+    for (int s = 0; s < trace->count; s++) {
+        struct plot_series *series = &trace->series[s];
+        double value = NAN;
+        if (!series->is_text && *csv_cell(reader, series->column) &&
+            !csv_number(reader, series->column, &value, error)) {
+            if (!series->may_be_text || series->whole.filled)
+                return false;
+            fprintf(stderr, "left out: %s\n", error->text);
+            series->is_text = true;
+            continue;
+        }
+        add_value(series, bucket, (struct plot_point){trace->end, value});
+    }
+    return true;
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    double left = *(const double *)a, right = *(const double *)b;
+    return (left > right) - (left < right);
+}
+
+/* With even time stamps one missing row is a gap; uneven ones get room for their scatter. */
+static double longest_pause(struct steps *steps)
+{
+    qsort(steps->lengths, steps->count, sizeof(double), compare_numbers);
+    int tenth = steps->count / 10;
+    double scatter =
+        steps->count ? steps->lengths[steps->count - 1 - tenth] - steps->lengths[tenth] : 0;
+    return 1.5 * steps->lengths[steps->count / 2] + 10 * scatter;
+}
+
+bool plot_trace_read(struct plot_trace *trace, struct csv_reader *reader, struct error *error)
+{
+    struct steps steps = {0};
+    struct progress progress = progress_begin(false);
+    trace->bucket_width = FIRST_BUCKET_WIDTH;
+    for (int s = 0; s < trace->count; s++) {
+        trace->series[s].buckets = allocate(PLOT_BUCKETS, sizeof(struct plot_bucket));
+        trace->series[s].last_time = -INFINITY;
+    }
+
+    enum csv_result result;
+    long rows = 0;
+    while ((result = csv_next_row(reader, error)) == CSV_ROW &&
+           read_time(trace, reader, rows, &steps, error) && read_values(trace, reader, error))
+        if (rows++ % 1024 == 0)
+            progress_show(&progress, "read", trace->end - trace->start, csv_progress(reader));
+    progress_end(&progress);
+    trace->longest_pause = longest_pause(&steps);
+    if (result != CSV_END)
+        return false;
+    for (int s = 0; s < trace->count && rows > 0; s++)
+        if (!trace->series[s].is_text)
+            return true;
+    return FAIL(error, "%s: there are no rows of numbers to plot", csv_file_name(reader));
+}
+
+void plot_trace_free(struct plot_trace *trace)
+{
+    for (int s = 0; s < trace->count; s++) {
+        free(trace->series[s].name);
+        free(trace->series[s].buckets);
+    }
+}

@@ -1,0 +1,75 @@
+/*
+ * The admittance model: a force moves a virtual mass, spring and damper. This is its state, and
+ * what is done to it between two ticks; bank.h has the tick. All real-time safe.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "model/admittance/params.h"
+
+/* Positions are in the coordinates of the published setpoint, so the offset moves them all. */
+struct admittance_motion {
+    double position;
+    double velocity; /* of the virtual mass, without the jog */
+    double jog;      /* as far as the limits have let it through */
+    double setpoint_velocity;
+    double anchor;
+    double offset_taken; /* how much of the offset input has been dealt with */
+    double offset_cut;   /* the part of that which a position limit kept out */
+    double offset_rate;
+};
+
+/* Takes a coefficient from its value before a retune to its new one: new * (1 - shrink) + extra. */
+struct carry {
+    double shrink, extra;
+};
+
+/* The dead zone before a retune. Moving a gate's edge past the force would step it, so it fades. */
+struct fading_zone {
+    double width;
+    int64_t subtracts;
+    double share; /* at the start of the glide */
+};
+
+struct admittance_glide {
+    int64_t ticks, ticks_left;
+    int64_t unmeasured; /* the carries are measured in the first tick of the new tuning */
+    struct admittance_gains gains;
+    struct carry mass, damping, stiffness;
+    double push_back;
+    struct range overspeed; /* how far the velocity lay beyond its new limits */
+    struct fading_zone zone;
+};
+
+/* All zero is a model at rest at 0. */
+struct admittance_state {
+    struct admittance_motion motion;
+    double filtered[ADMITTANCE_FILTER_COUNT];
+    int64_t filters_started;
+    double push_back;
+    int64_t spring_connected;
+    int64_t spring_blocked; /* since a reset, until its input has been false */
+    int64_t absorbs_offset; /* the next offset is part of the position already */
+    int64_t pinned;         /* the last tick held the position while disabled */
+    int64_t catching_up;    /* with the tracked reference */
+    int64_t stop_ticks_left;
+    struct admittance_glide glide;
+};
+
+/* Puts the setpoint, offset included, at rest at a position, and restarts the filters. */
+void admittance_place(struct admittance_state *state, double position);
+
+/* Begins a ramp to exactly zero velocity: `ticks` long, or what the acceleration limit needs. */
+void admittance_stop(const struct admittance_model *model, struct admittance_state *state,
+                     int64_t ticks);
+
+static inline bool admittance_is_stopping(const struct admittance_state *state)
+{
+    return state->stop_ticks_left > 0;
+}
+
+/* Call between the last tick of the old tuning and the first of the new one. */
+void admittance_retune(const struct admittance_model *old, const struct admittance_model *new,
+                       struct admittance_state *state, const struct admittance_outputs *outputs,
+                       int64_t ticks);

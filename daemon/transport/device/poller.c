@@ -1,0 +1,207 @@
+#include "transport/device/poller.h"
+
+#include <stdlib.h>
+
+#include "base/futex.h"
+#include "base/memory.h"
+#include "base/thread.h"
+#include "transport/device/reader.h"
+#include "transport/device/writer.h"
+
+/* The first retry comes at once, so that one late reply costs only its time-out. */
+#define SHORTEST_BACK_OFF_NS (10 * NS_PER_MS)
+#define LONGEST_BACK_OFF_NS NS_PER_S
+#define LAST_WRITE_PATIENCE_NS (500 * NS_PER_MS)
+#define LAST_WRITE_RETRY_NS (50 * NS_PER_MS)
+#define OUTAGE_QUIET_NS (5 * NS_PER_S)
+
+struct outage_log {
+    int64_t began_at; /* 0 while all is well */
+    uint64_t told;    /* bit per enum device_outcome that has had its line in this outage */
+    int64_t quiet_until;
+    long untold; /* outages that ended before they could have a line */
+    struct error last_cause;
+};
+
+struct device_poller {
+    const struct device_config *config;
+    struct triple_buffer *to_tick;
+    pthread_t thread;
+    _Atomic uint32_t stopping;
+    struct device_link link;
+    struct device_reader reader;
+    struct device_writer writer;
+    struct device_inputs inputs;
+    struct outage_log outage;
+};
+
+struct device_pollers {
+    int count;
+    struct device_poller at[];
+};
+
+static void log_failure(struct device_poller *poller, enum device_outcome outcome,
+                        const struct error *cause)
+{
+    struct outage_log *outage = &poller->outage;
+    int64_t now = clock_now();
+    if (!outage->began_at)
+        outage->began_at = now;
+    outage->last_cause = *cause;
+    if ((outage->told & BIT(outcome)) || now < outage->quiet_until)
+        return;
+    log_message(LEVEL_WARNING, "device %s (%s) is failing: %s", poller->config->name,
+                poller->config->address, cause->text);
+    outage->told |= BIT(outcome);
+    outage->quiet_until = now + OUTAGE_QUIET_NS;
+}
+
+static void log_success(struct device_poller *poller)
+{
+    struct outage_log *outage = &poller->outage;
+    int64_t now = clock_now();
+    if (outage->told)
+        log_message(LEVEL_NOTICE, "device %s works again, after %.3f s", poller->config->name,
+                    to_seconds(now - outage->began_at));
+    else if (outage->began_at)
+        outage->untold++;
+    outage->began_at = 0;
+    outage->told = 0;
+
+    if (outage->untold && now >= outage->quiet_until) {
+        log_message(LEVEL_WARNING, "device %s has failed and recovered %ld more %s, last: %s",
+                    poller->config->name, outage->untold, outage->untold == 1 ? "time" : "times",
+                    outage->last_cause.text);
+        *outage = (struct outage_log){.quiet_until = now + OUTAGE_QUIET_NS};
+    }
+}
+
+static enum device_outcome connect_and_write(struct device_poller *poller, struct error *error)
+{
+    if (!poller->link.is_connected) {
+        poller->writer.delivered_axes = 0; /* it may have restarted */
+        if (!device_link_connect(&poller->link, error))
+            return DEVICE_LOST;
+    }
+    return device_writer_poll(&poller->writer, error);
+}
+
+/* Writing comes first, so that a ramp to rest reaches a drive whose reads fail. */
+static enum device_outcome poll_once(struct device_poller *poller, struct error *error)
+{
+    enum device_outcome written = connect_and_write(poller, error);
+    if (written == DEVICE_LOST)
+        return written;
+    enum device_outcome read = device_reader_poll(&poller->reader, &poller->inputs, error);
+    if (read != DEVICE_DONE)
+        return read;
+    poller->inputs.good_polls += written == DEVICE_DONE;
+    triple_buffer_publish(poller->to_tick, &poller->inputs);
+    return written;
+}
+
+/* False once it is time to stop. */
+static bool rest_until(struct device_poller *poller, int64_t time)
+{
+    while (!atomic_load(&poller->stopping) && clock_now() < time)
+        futex_wait(&poller->stopping, 0, time);
+    return !atomic_load(&poller->stopping);
+}
+
+static int64_t longer_back_off(int64_t back_off)
+{
+    int64_t doubled = back_off ? 2 * back_off : SHORTEST_BACK_OFF_NS;
+    return doubled < LONGEST_BACK_OFF_NS ? doubled : LONGEST_BACK_OFF_NS;
+}
+
+static void poll_until_stopped(struct device_poller *poller)
+{
+    int64_t period = to_ns(poller->config->period), start = clock_now(), back_off = 0;
+    for (int64_t next = start; rest_until(poller, next);) {
+        struct error cause;
+        enum device_outcome outcome = poll_once(poller, &cause);
+        if (outcome == DEVICE_DONE)
+            log_success(poller);
+        else if (!atomic_load(&poller->stopping))
+            log_failure(poller, outcome, &cause);
+
+        /* Deadlines that have passed are skipped, never made up for in a burst. */
+        int64_t now = clock_now();
+        next = outcome == DEVICE_LOST ? now + back_off : now + period - (now - start) % period;
+        back_off = outcome == DEVICE_LOST ? longer_back_off(back_off) : 0;
+    }
+}
+
+static void deliver_rest(struct device_poller *poller)
+{
+    struct error cause;
+    while (device_writer_owes_rest(&poller->writer)) {
+        if (connect_and_write(poller, &cause) != DEVICE_DONE &&
+            !device_link_pause(&poller->link, LAST_WRITE_RETRY_NS)) {
+            log_message(LEVEL_ERROR, "device %s has not confirmed the last setpoints, at rest",
+                        poller->config->name);
+            return;
+        }
+    }
+}
+
+static void *run_poller(void *poller)
+{
+    poll_until_stopped(poller);
+    deliver_rest(poller);
+    return NULL;
+}
+
+static bool start_poller(struct device_poller *poller, struct exchange *exchange, int index,
+                         struct error *error)
+{
+    poller->config = config_device(exchange->config, index);
+    poller->to_tick = &exchange->devices[index];
+    if (!device_link_open(&poller->link, poller->config, error))
+        return false;
+    device_reader_init(&poller->reader, &poller->link);
+    device_writer_init(&poller->writer, &poller->link, exchange);
+    if (thread_start(&poller->thread, "device", run_poller, poller, error))
+        return true;
+    device_link_close(&poller->link);
+    return false;
+}
+
+struct device_pollers *device_pollers_start(struct exchange *exchange, struct error *error)
+{
+    int count = exchange->config->devices.count;
+    struct device_pollers *pollers = allocate(1, sizeof *pollers + count * sizeof *pollers->at);
+    for (; pollers->count < count; pollers->count++) {
+        struct device_poller *poller = &pollers->at[pollers->count];
+        if (!start_poller(poller, exchange, pollers->count, error)) {
+            error_prefix(error, "device %s: ", poller->config->name);
+            device_pollers_stop(pollers);
+            return NULL;
+        }
+    }
+    return pollers;
+}
+
+static void end_poller(struct device_poller *poller, int64_t give_up)
+{
+    int64_t patience = poller->config->writes.count ? give_up - clock_now() : 0;
+    if (patience <= 0 || !thread_join_within(poller->thread, to_seconds(patience))) {
+        device_link_cut(&poller->link);
+        pthread_join(poller->thread, NULL);
+    }
+    device_link_close(&poller->link);
+}
+
+void device_pollers_stop(struct device_pollers *pollers)
+{
+    if (!pollers)
+        return;
+    for (int i = 0; i < pollers->count; i++) {
+        atomic_store(&pollers->at[i].stopping, 1);
+        futex_wake_all(&pollers->at[i].stopping);
+    }
+    int64_t give_up = clock_now() + LAST_WRITE_PATIENCE_NS;
+    for (int i = 0; i < pollers->count; i++)
+        end_poller(&pollers->at[i], give_up);
+    free(pollers);
+}

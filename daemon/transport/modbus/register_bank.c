@@ -1,0 +1,288 @@
+#include "transport/modbus/register_bank.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "transport/modbus/register_value.h"
+
+/* A reload may shorten a time-out while a partial value waits. */
+#define RECHECK_NS (100 * NS_PER_MS)
+#define DOUBT_NS (100 * NS_PER_MS)
+
+void bank_init(struct register_bank *bank, struct exchange *exchange)
+{
+    const struct config *config = exchange->config;
+    bank->exchange = exchange;
+    bank->order = config->modbus.word_order;
+    register_map_init(&bank->map, config);
+    bank->order_watches = allocate(config->engine.axis_count, sizeof *bank->order_watches);
+    bank->partials = allocate(bank->map.field_count, sizeof *bank->partials);
+    for (int axis = 0; axis < config->engine.axis_count; axis++)
+        port_init(&bank->inputs.ports[axis]);
+}
+
+void bank_free(struct register_bank *bank)
+{
+    register_map_free(&bank->map);
+    free(bank->order_watches);
+    free(bank->partials);
+}
+
+static struct partial_value *partial_of(const struct register_bank *bank,
+                                        const struct register_field *field)
+{
+    return &bank->partials[field - bank->map.fields];
+}
+
+/* Which of the field's registers lie in a request's range. */
+static unsigned parts_within(const struct register_field *field, int first, int count)
+{
+    int from = first - field->address, end = from + count;
+    return low_bits(end < field->width ? end : field->width) & ~low_bits(from > 0 ? from : 0);
+}
+
+static bool lies_within(const struct register_field *field, int first, int count)
+{
+    return field->address >= first && field->address + field->width <= first + count;
+}
+
+/* Reading. */
+
+static uint64_t header_count(const struct register_bank *bank, enum header_slot slot)
+{
+    const struct exchange *exchange = bank->exchange;
+    const struct tick_facts *facts = &bank->snapshot.facts;
+    const uint64_t counts[HEADER_SLOT_COUNT] = {
+        [HEADER_MAP_VERSION] = MAP_VERSION,
+        [HEADER_AXIS_COUNT] = exchange->config->engine.axis_count,
+        [HEADER_TICK] = facts->tick,
+        [HEADER_PERIOD] = llround(exchange->config->period * 1e6),
+        [HEADER_MISSED_TICKS] = facts->missed,
+        [HEADER_GENERATION] = facts->generation,
+        [HEADER_FLAGS] = exchange->is_realtime | exchange->reload_refused << 1,
+        [HEADER_CONFIG_HASH] = facts->config_hash,
+    };
+    return counts[slot];
+}
+
+/* An input reads back as it was written, not as the tick used it. */
+static double axis_value(const struct register_bank *bank, struct signal_ref signal,
+                         enum register_type type)
+{
+    bool is_input = signal.slot < INPUT_COUNT || signal.slot == SLOT_CONTROL_WORD;
+    const double *values =
+        is_input ? bank->inputs.ports[signal.axis].value : bank->snapshot.axes[signal.axis].slot;
+    return register_signal_value(signal.slot, type, values, bank->snapshot.facts.tick);
+}
+
+static double field_value(const struct register_bank *bank, const struct register_field *field)
+{
+    if (field->signal.axis != HEADER_AXIS)
+        return axis_value(bank, field->signal, field->type);
+    if (field->signal.slot == HEADER_ORDER_CHECK)
+        return ORDER_CHECK_VALUE;
+    return register_wrap_count(header_count(bank, field->signal.slot), field->type);
+}
+
+void bank_read(struct register_bank *bank, int first, int count, uint16_t *values)
+{
+    uint64_t axes = 0;
+    FOR_EACH_FIELD (field, &bank->map, first, first + count)
+        axes |= field->is_input || field->signal.axis == HEADER_AXIS ? 0 : BIT(field->signal.axis);
+    board_read_outputs(&bank->exchange->board, axes, &bank->snapshot);
+
+    memset(values, 0, count * sizeof *values);
+    FOR_EACH_FIELD (field, &bank->map, first, first + count) {
+        const struct partial_value *partial = partial_of(bank, field);
+        bool is_plain = lies_within(field, first, count) && !(field->is_input && partial->arrived);
+        uint16_t whole[MAX_REGISTER_WIDTH];
+        register_encode(field_value(bank, field), field->type, field->scale, bank->order,
+                        is_plain ? &values[field->address - first] : whole);
+        if (is_plain)
+            continue;
+        FOR_EACH_BIT (part, parts_within(field, first, count))
+            values[field->address + part - first] =
+                partial->arrived & BIT(part) ? partial->registers[part] : whole[part];
+    }
+}
+
+void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint8_t *bits)
+{
+    int first_axis = first / BITS_PER_AXIS, last_axis = (first + count - 1) / BITS_PER_AXIS;
+    board_read_outputs(&bank->exchange->board, low_bits(last_axis + 1) & ~low_bits(first_axis),
+                       &bank->snapshot);
+    unsigned packed = 0;
+    for (int at = first; at < first + count; at++) {
+        if (at == first || at % BITS_PER_AXIS == 0)
+            packed = (unsigned)axis_value(bank, (struct signal_ref){at / BITS_PER_AXIS, word},
+                                          TYPE_UINT16);
+        bits[at - first] = packed >> at % BITS_PER_AXIS & 1;
+    }
+}
+
+/* Writing. */
+
+static void stage_input(struct register_bank *bank, int axis, int slot, double value)
+{
+    bank->staged_axes |= BIT(axis);
+    bank->staged[axis].slots |= BIT(slot);
+    bank->staged[axis].value[slot] = value;
+}
+
+void bank_stage_control(struct register_bank *bank, int axis, unsigned word, unsigned bits)
+{
+    FOR_EACH_BIT (slot, word_bits.control_slots) {
+        int bit = word_bits.of_slot[slot];
+        if (bits & BIT(bit))
+            stage_input(bank, axis, (int)slot, word >> bit & 1);
+    }
+}
+
+unsigned control_bits(double value)
+{
+    /* Nonsense means stop. */
+    return value >= 0 && value <= UINT16_MAX ? (unsigned)value : 0;
+}
+
+static void stage_field(struct register_bank *bank, const struct register_field *field,
+                        const uint16_t *registers, int64_t now)
+{
+    int axis = field->signal.axis, slot = field->signal.slot;
+    double value = register_decode(registers, field->type, field->scale, bank->order);
+    if (slot == SLOT_CONTROL_WORD) {
+        bank_stage_control(bank, axis, control_bits(value), UINT16_MAX);
+        return;
+    }
+    stage_input(bank, axis, slot, value);
+    if (field->has_model)
+        order_watch_add(&bank->order_watches[axis], slot, registers, field->type, bank->order, now);
+}
+
+static void drop_partial(struct partial_value *partial)
+{
+    if (partial->arrived)
+        LIST_REMOVE(partial, link);
+    partial->arrived = partial->overdue = partial->doubtful = 0;
+}
+
+/*
+ * The clock runs from the first part, so that rewriting one half for ever is noticed. The late rest
+ * of a discarded value is dropped too: kept, it would pair with the next value's first half, and
+ * so would every one after it. So would the rest of a value whose start this daemon never saw;
+ * other writes before the next first register give that away.
+ */
+static bool completes(struct register_bank *bank, const struct register_field *field,
+                      unsigned parts, int64_t now)
+{
+    struct partial_value *partial = partial_of(bank, field);
+    uint64_t commits = bank->commits[field->signal.axis];
+    if (!(parts & ~partial->overdue)) {
+        partial->overdue &= ~parts;
+        return false;
+    }
+    partial->overdue = 0;
+    if ((parts & ~partial->arrived & 1) && partial->arrived && commits != partial->commits_before) {
+        partial->doubtful = partial->arrived;
+        partial->arrived = parts;
+        partial->since = now;
+    }
+    if ((partial->arrived | parts) == low_bits(field->width)) {
+        drop_partial(partial);
+        return true;
+    }
+    if (!partial->arrived) {
+        partial->since = now;
+        partial->commits_before = commits;
+        LIST_INSERT_HEAD(&bank->unfinished, partial, link);
+    }
+    partial->arrived |= parts;
+    return false;
+}
+
+void bank_stage(struct register_bank *bank, int first, int count, const uint16_t *values,
+                int64_t now)
+{
+    bank_expire_partials(bank, now);
+    FOR_EACH_FIELD (field, &bank->map, first, first + count) {
+        struct partial_value *partial = partial_of(bank, field);
+        if (lies_within(field, first, count) && !partial->arrived && !partial->overdue) {
+            stage_field(bank, field, &values[field->address - first], now);
+            continue;
+        }
+        unsigned parts = parts_within(field, first, count);
+        FOR_EACH_BIT (part, parts)
+            partial->registers[part] = values[field->address + part - first];
+        if (completes(bank, field, parts, now))
+            stage_field(bank, field, partial->registers, now);
+    }
+}
+
+bool bank_commit(struct register_bank *bank, int64_t now)
+{
+    if (!bank->staged_axes)
+        return false;
+    bool is_pace = bank->staged[0].slots & BIT(SLOT(in.heartbeat));
+    FOR_EACH_BIT (index, bank->staged_axes) {
+        struct input_port *port = &bank->inputs.ports[index];
+        port_write(port, bank->staged[index].value, bank->staged[index].slots,
+                   bank->map.force_axes & BIT(index));
+        port->looks_word_swapped = order_watch_suspects(&bank->order_watches[index], now);
+        bank->staged[index].slots = 0;
+        bank->commits[index]++;
+    }
+    bank->staged_axes = 0;
+    bank->inputs.paces += is_pace;
+    exchange_publish_modbus(bank->exchange, &bank->inputs);
+    return is_pace;
+}
+
+static const struct register_field *field_of(const struct register_bank *bank,
+                                             const struct partial_value *partial)
+{
+    return &bank->map.fields[partial - bank->partials];
+}
+
+int64_t bank_expire_partials(struct register_bank *bank, int64_t now)
+{
+    int64_t again = now + RECHECK_NS;
+    bool abandoned = false;
+    for (struct partial_value *partial = LIST_FIRST(&bank->unfinished), *next; partial;
+         partial = next) {
+        next = LIST_NEXT(partial, link);
+        const struct register_field *field = field_of(bank, partial);
+        int64_t timeout = to_ns(bank->exchange->watchdog_timeouts[field->signal.axis]);
+        int64_t deadline = timeout > 0 ? partial->since + timeout : INT64_MAX;
+        bool is_whole = (partial->arrived | partial->doubtful) == low_bits(field->width);
+        if (is_whole)
+            deadline = partial->since + DOUBT_NS;
+        if (now < deadline) {
+            again = deadline < again ? deadline : again;
+            continue;
+        }
+        unsigned missing = low_bits(field->width) & ~partial->arrived;
+        drop_partial(partial);
+        if (is_whole) {
+            stage_field(bank, field, partial->registers, now);
+            continue;
+        }
+        partial->overdue = missing;
+        bank->inputs.ports[field->signal.axis].counts.abandoned_halves++;
+        abandoned = true;
+    }
+    bank_commit(bank, now);
+    if (abandoned)
+        exchange_publish_modbus(bank->exchange, &bank->inputs);
+    return LIST_EMPTY(&bank->unfinished) ? 0 : again;
+}
+
+void bank_forget_inputs(struct register_bank *bank, int axis)
+{
+    struct input_port *port = &bank->inputs.ports[axis];
+    struct port_counts counts = port->counts;
+    port_init(port);
+    port->counts = counts;
+    for (int i = 0; i < bank->map.field_count; i++)
+        if (bank->map.fields[i].signal.axis == axis)
+            drop_partial(&bank->partials[i]);
+}

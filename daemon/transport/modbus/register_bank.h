@@ -1,0 +1,67 @@
+/* What the registers hold: the clients' inputs on their way to the tick, and the tick's outputs. */
+#pragma once
+
+#include <sys/queue.h>
+
+#include "rt/exchange.h"
+#include "transport/modbus/register_codec.h"
+#include "transport/modbus/register_map.h"
+#include "transport/modbus/register_order.h"
+
+/* A value of which only some registers have arrived. Masks have a bit per register. */
+struct partial_value {
+    unsigned arrived;
+    unsigned overdue;  /* still missing when the rest was discarded */
+    unsigned doubtful; /* came before the first register, but may be an earlier value's */
+    uint16_t registers[MAX_REGISTER_WIDTH];
+    int64_t since;
+    uint64_t commits_before; /* to its axis */
+    LIST_ENTRY(partial_value) link;
+};
+
+struct register_bank {
+    struct exchange *exchange;
+    struct register_map map;
+    enum word_order order;
+    struct modbus_inputs inputs;
+    struct order_watch *order_watches; /* by axis */
+    struct partial_value *partials;    /* by field */
+    LIST_HEAD(, partial_value) unfinished;
+    uint64_t commits[MAX_AXES];
+    struct snapshot snapshot;
+
+    /* The write that is being put together. */
+    uint64_t staged_axes;
+    struct staged_inputs {
+        uint32_t slots;
+        double value[INPUT_COUNT];
+    } staged[MAX_AXES];
+};
+
+void bank_init(struct register_bank *bank, struct exchange *exchange);
+void bank_free(struct register_bank *bank);
+
+/* Addresses must be inside the map. Each read is of one tick. */
+void bank_read(struct register_bank *bank, int first, int count, uint16_t *values);
+/* `word` is SLOT_CONTROL_WORD or SLOT_STATUS_WORD; one byte a bit. */
+void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint8_t *bits);
+
+/* A write is any number of stagings and then a commit, which hands it to the tick as one. */
+void bank_stage(struct register_bank *bank, int first, int count, const uint16_t *values,
+                int64_t now);
+void bank_stage_control(struct register_bank *bank, int axis, unsigned word, unsigned bits);
+/* True if the write was a pace: it included the first axis's heartbeat. */
+bool bank_commit(struct register_bank *bank, int64_t now);
+
+/* The bits that a control word's value stands for, whatever its type. */
+unsigned control_bits(double value);
+
+/*
+ * Discards the partial values that have waited for their axis's time-out, and tells the tick.
+ * A doubtful one to which no better rest has come is taken as whole.
+ * Returns when to call again, or 0 if none is left.
+ */
+int64_t bank_expire_partials(struct register_bank *bank, int64_t now);
+
+/* For a new host: it inherits no input, no half of one, and no low bit to make an edge from. */
+void bank_forget_inputs(struct register_bank *bank, int axis);

@@ -1,0 +1,288 @@
+#include "transport/modbus/service.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+#define LOG_INTERVAL 10.0
+#define LONGEST_WATCH_NS (100 * NS_PER_US)
+
+/* One request on its way through. */
+struct job {
+    struct modbus_service *service;
+    struct modbus_peer *peer;
+    int64_t now;
+    struct modbus_request request;
+    uint16_t values[MODBUS_MAX_WRITE_REGISTERS]; /* of a write to registers */
+    uint64_t axes;                               /* that it writes to */
+    uint64_t taken_over;
+    const char *cause; /* of a refusal */
+    int refusing_axis;
+};
+
+struct modbus_service *modbus_service_create(struct exchange *exchange, struct error *error)
+{
+    struct modbus_service *service = allocate(1, sizeof *service);
+    if (!replier_open(&service->replier, error)) {
+        free(service);
+        return NULL;
+    }
+    bank_init(&service->bank, exchange);
+    service->access.exchange = exchange;
+    return service;
+}
+
+void modbus_service_destroy(struct modbus_service *service)
+{
+    replier_close(&service->replier);
+    bank_free(&service->bank);
+    free(service);
+}
+
+void modbus_service_forget(struct modbus_service *service, const struct modbus_peer *peer)
+{
+    access_forget(&service->access, peer);
+    if (service->pacer == peer)
+        service->pacer = NULL;
+}
+
+static const struct axis_config *axis_at(const struct job *job, int64_t index)
+{
+    return &job->service->bank.exchange->config->engine.axes[index];
+}
+
+static int refuse(struct job *job, int exception, const char *cause)
+{
+    job->cause = cause;
+    return exception;
+}
+
+static int refuse_for_axis(struct job *job, int exception, int64_t axis, const char *cause)
+{
+    job->refusing_axis = (int)axis;
+    return refuse(job, exception, cause);
+}
+
+static int check_ranges(struct job *job)
+{
+    const struct register_bank *bank = &job->service->bank;
+    const struct modbus_request *request = &job->request;
+    int end = request->is_bits ? BITS_PER_AXIS * bank->exchange->config->engine.axis_count
+                               : bank->map.end;
+    if (request->read.first + request->read.count > end ||
+        request->write.first + request->write.count > end)
+        return refuse(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, "it reaches past the last axis");
+    return 0;
+}
+
+/* Finds the axes that a write is for. Unused registers beside inputs take anything. */
+static int check_targets(struct job *job)
+{
+    const struct register_map *map = &job->service->bank.map;
+    struct modbus_range write = job->request.write;
+    for (int at = write.first; at < write.first + write.count; at++) {
+        int in_blocks = at - FIRST_AXIS_REGISTER;
+        if (job->request.is_bits)
+            job->axes |= BIT(at / BITS_PER_AXIS);
+        else if (in_blocks >= 0 && in_blocks % AXIS_BLOCK_SIZE < FIRST_OUTPUT_OFFSET)
+            job->axes |= BIT(in_blocks / AXIS_BLOCK_SIZE);
+        else if (map->at[at] && map->at[at]->is_input)
+            job->axes |= BIT(map->at[at]->signal.axis);
+        else if (map->at[at] || at < USER_REGISTERS_FIRST || at >= USER_REGISTERS_END)
+            return refuse(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS,
+                          "it writes a read-only register");
+    }
+    if (!job->axes)
+        return refuse(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS,
+                      "modbus/registers declares no input there");
+    uint64_t closed = job->axes & ~map->writable_axes;
+    if (closed)
+        return refuse_for_axis(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, __builtin_ctzll(closed),
+                               "Modbus is not a source of axis ");
+    return 0;
+}
+
+static void take_values(struct job *job)
+{
+    const struct modbus_request *request = &job->request;
+    if (request->function == MODBUS_FC_MASK_WRITE_REGISTER) {
+        uint16_t kept = wire_word(request->data), set = wire_word(request->data + 2);
+        bank_read(&job->service->bank, request->write.first, 1, job->values);
+        job->values[0] = (job->values[0] & kept) | (set & ~kept);
+    } else if (!request->is_bits) {
+        for (int i = 0; i < request->write.count; i++)
+            job->values[i] = wire_word(request->data + 2 * i);
+    }
+}
+
+static bool clears_run(const struct job *job, int axis)
+{
+    const struct register_bank *bank = &job->service->bank;
+    int first = job->request.write.first, end = first + job->request.write.count;
+    int run = SLOT(in.run), bit = signal_table[run].row->bit, coil = BITS_PER_AXIS * axis + bit;
+    if (axis_at(job, axis)->plan.routes[run].source != SOURCE_MODBUS)
+        return false;
+    if (job->request.is_bits)
+        return coil >= first && coil < end && !modbus_request_bit(&job->request, coil - first);
+
+    bool clears = false;
+    FOR_EACH_FIELD (field, &bank->map, first, end) {
+        int slot = field->signal.slot;
+        if (field->signal.axis != axis || (slot != run && slot != SLOT_CONTROL_WORD) ||
+            field->address < first || field->address + field->width > end)
+            continue;
+        double value = register_decode(&job->values[field->address - first], field->type,
+                                       field->scale, bank->order);
+        clears = slot == run ? value == 0 : !(control_bits(value) & BIT(bit));
+    }
+    return clears;
+}
+
+static int check_control(struct job *job)
+{
+    FOR_EACH_BIT (axis, job->axes) {
+        enum claim claim = access_claim(&job->service->access, job->peer, (int)axis, job->now);
+        if (claim == CLAIM_DENIED || (claim == CLAIM_TO_STOP && !clears_run(job, (int)axis)))
+            return refuse_for_axis(job, MODBUS_EXCEPTION_SLAVE_OR_SERVER_BUSY, axis,
+                                   "another host is in control of axis ");
+        job->taken_over |= claim != CLAIM_KEPT ? BIT(axis) : 0;
+    }
+    return 0;
+}
+
+/* Everything that can refuse a request comes before anything that it changes. */
+static int check(struct job *job, int malformed)
+{
+    if (malformed)
+        return refuse(job, malformed,
+                      malformed == MODBUS_EXCEPTION_ILLEGAL_FUNCTION
+                          ? "that function is not served"
+                          : "its length, a quantity or a value is wrong");
+    bool writes = job->request.write.count > 0;
+    if (writes && !job->peer->may_write)
+        return refuse(job, MODBUS_EXCEPTION_ILLEGAL_FUNCTION,
+                      "the host is not in modbus/allowWrite");
+    int exception = check_ranges(job);
+    if (!exception && writes)
+        exception = check_targets(job);
+    if (exception || !writes)
+        return exception;
+    take_values(job);
+    return check_control(job);
+}
+
+static void log_refusal(const struct job *job, int exception)
+{
+    const struct modbus_request *request = &job->request;
+    struct modbus_range range = request->write.count ? request->write : request->read;
+    log_limited(&job->service->refusal_logs[exception], LOG_INTERVAL, LEVEL_WARNING,
+                "modbus: exception %d for FC%d from %s (address %d, count %d): %s%s", exception,
+                request->function, job->peer->name, range.first, range.count, job->cause,
+                job->refusing_axis >= 0 ? axis_at(job, job->refusing_axis)->name : "");
+}
+
+/* Bits that a request leaves alone do not count as written, which matters for a first edge. */
+static void stage(const struct job *job)
+{
+    struct register_bank *bank = &job->service->bank;
+    const struct modbus_request *request = &job->request;
+    if (request->is_bits) {
+        for (int i = 0; i < request->write.count; i++) {
+            int coil = request->write.first + i;
+            bank_stage_control(bank, coil / BITS_PER_AXIS,
+                               modbus_request_bit(request, i) ? UINT16_MAX : 0,
+                               BIT(coil % BITS_PER_AXIS));
+        }
+        return;
+    }
+    const struct register_field *field = bank->map.at[request->write.first];
+    if (request->function == MODBUS_FC_MASK_WRITE_REGISTER && field && field->width == 1 &&
+        field->signal.slot == SLOT_CONTROL_WORD)
+        bank_stage_control(bank, field->signal.axis, job->values[0], ~wire_word(request->data));
+    else
+        bank_stage(bank, request->write.first, request->write.count, job->values, job->now);
+}
+
+static void carry_out_write(const struct job *job)
+{
+    struct modbus_service *service = job->service;
+    FOR_EACH_BIT (axis, job->taken_over) {
+        bank_forget_inputs(&service->bank, (int)axis);
+        log_limited(&service->take_over_log, 1, LEVEL_NOTICE, "modbus: %s takes over axis %s",
+                    job->peer->name, axis_at(job, axis)->name);
+    }
+    access_note_write(&service->access, job->peer, job->axes, job->now);
+    stage(job);
+    if (bank_commit(&service->bank, job->now) &&
+        exchange_is_paced_by_modbus(service->bank.exchange)) {
+        service->pacer = job->peer;
+        service->paced_axes = job->axes;
+    }
+}
+
+static bool pace_is_used(struct modbus_service *service)
+{
+    struct register_bank *bank = &service->bank;
+    board_read(&bank->exchange->board, 0, &bank->snapshot);
+    return bank->snapshot.facts.paces >= bank->inputs.paces;
+}
+
+/*
+ * The tick mostly answers sooner than this thread could fall asleep and be woken again. Not so for
+ * a client that is far too fast: its tick is held back.
+ */
+static void watch_for_tick(struct modbus_service *service, int64_t now)
+{
+    int64_t period = to_ns(service->bank.exchange->config->period);
+    if (now - service->pace_answered_at < period / 2)
+        return;
+    int64_t end = clock_now() + (period / 4 < LONGEST_WATCH_NS ? period / 4 : LONGEST_WATCH_NS);
+    while (!pace_is_used(service) && clock_now() < end)
+        continue;
+}
+
+/* A pace's inputs belong to its tick, and that tick's outputs to its reply. */
+static bool would_disturb_pace(const struct job *job)
+{
+    struct modbus_service *service = job->service;
+    return (job->axes & service->paced_axes) && (service->pacer || !pace_is_used(service));
+}
+
+static int answer(struct modbus_service *service, const struct modbus_request *request,
+                  uint8_t *reply)
+{
+    struct modbus_range read = request->read;
+    int word = request->function == MODBUS_FC_READ_COILS ? SLOT_CONTROL_WORD : SLOT_STATUS_WORD;
+    if (read.count && request->is_bits)
+        bank_read_bits(&service->bank, word, read.first, read.count, service->replier.bits);
+    else if (read.count)
+        bank_read(&service->bank, read.first, read.count, service->replier.registers);
+    return replier_answer(&service->replier, request, reply);
+}
+
+int modbus_service_handle(struct modbus_service *service, struct modbus_peer *peer,
+                          const uint8_t *frame, int size, int64_t now, uint8_t *reply)
+{
+    struct job job = {.service = service, .peer = peer, .now = now, .refusing_axis = -1};
+    int malformed = modbus_frame_parse(frame, size, &job.request);
+    if (service->pacer != peer) {
+        int exception = check(&job, malformed);
+        if (exception) {
+            log_refusal(&job, exception);
+            return replier_refuse(&service->replier, &job.request, exception, reply);
+        }
+        if (would_disturb_pace(&job))
+            return 0;
+        if (job.axes)
+            carry_out_write(&job);
+        if (service->pacer == peer)
+            watch_for_tick(service, now);
+    }
+    if (service->pacer == peer) {
+        if (!pace_is_used(service))
+            return 0;
+        service->pacer = NULL;
+        service->pace_answered_at = now;
+    }
+    return answer(service, &job.request, reply);
+}
