@@ -17,6 +17,13 @@ static const struct param watchdog_rows[] = {
 
 #define OWNER struct supervision_params
 static const struct param supervision_rows[] = {
+    {ROW("guardedStart", BOOL, OWNER, guarded_start), .fallback = "false",
+     .help = "run needs a rising edge after a start and after a cleared fault, the held setpoint "
+             "outlasts a restart, and every start is at a live referencePVA/position"},
+    {ROW("maxStep", NUMBER, OWNER, max_step), .unit = "m", NOT_NEGATIVE,
+     .flags = ABOVE_MIN | UNBOUNDED,
+     .help = "How far from where a polled drive is a valid setpoint may begin. Omitted: what the "
+             "axis can move in four polls"},
     {ROW("maxLateness", DURATION, OWNER, max_lateness), .fallback = "100ms", RANGE(0, 86400),
      .help = "A later wake-up is fault 2; 0 is off"},
     {ROW("maxForce", NUMBER, OWNER, max_force), .unit = "N", .fallback = "0", NOT_NEGATIVE,

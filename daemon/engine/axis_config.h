@@ -31,7 +31,8 @@ struct supervision_params {
     double max_lateness, max_force, max_following_error; /* 0 is off */
     bool watches_oscillation;
     struct oscillation_params oscillation;
-    bool tracks_reference;
+    bool tracks_reference, guarded_start;
+    double max_step; /* NaN: what the axis can move in a few polls */
     char group[NAME_SIZE];
 };
 

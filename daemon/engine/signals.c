@@ -8,9 +8,9 @@
 
 #define INPUT(name, kind, member) SIGNAL(name, kind, struct axis_inputs, member)
 static const struct signal axis_input_rows[] = {
-    {INPUT("run", FLAG, run), AT_BIT(0, 0, ZERO_WHEN_BAD),
+    {INPUT("run", FLAG, run), AT_BIT(0, 0, ZERO_WHEN_BAD | PERISHABLE),
      .help = "Lets the axis move; clearing it is a controlled stop"},
-    {INPUT("heartbeat", U16, heartbeat), AT(1, 0), RANGE(-0x1p64, 0x1p64),
+    {INPUT("heartbeat", U16, heartbeat), AT(1, WRAPS), RANGE(-0x1p64, 0x1p64),
      .help = "Any changing number; feeds the watchdog"},
     {INPUT("reset", COMMAND, reset), AT_BIT(0, 4, 0),
      .help = "Moves the setpoint to referencePVA/position, when idle, faulted or disabled"},
@@ -22,17 +22,18 @@ static const struct signal axis_input_rows[] = {
 
 #define OUTPUT(name, kind, member) SIGNAL(name, kind, struct axis_outputs, member)
 static const struct signal axis_output_rows[] = {
-    {OUTPUT("state", U16, state), AT(79, 0),
+    {OUTPUT("state", U16, state), AT(79, TELLS_STATUS),
      .help = "0 waiting, 1 running, 2 stopping, 3 faulted, 4 idle"},
-    {OUTPUT("fault", U16, fault), AT(78, 0), .help = "The latched fault's code, or 0"},
+    {OUTPUT("fault", U16, fault), AT(78, TELLS_STATUS), .help = "The latched fault's code, or 0"},
     {OUTPUT("faultDetail", NUMBER, fault_detail),
      .help = "The value, source or axis that caused the fault"},
     {OUTPUT("warnings", U32, warnings), AT(80, 0), .help = "One bit per clamp or rejected input"},
-    {OUTPUT("valid", FLAG, valid), AT_BIT(50, 0, 0), .help = "The setpoints may be used"},
-    {OUTPUT("running", FLAG, running), AT_BIT(50, 1, 0), .help = "The state is running"},
-    {OUTPUT("faulted", FLAG, faulted), AT_BIT(50, 3, 0), .help = "A fault is latched"},
+    {OUTPUT("valid", FLAG, valid), AT_BIT(50, 0, TELLS_STATUS),
+     .help = "The setpoints may be used"},
+    {OUTPUT("running", FLAG, running), AT_BIT(50, 1, TELLS_STATUS), .help = "The state is running"},
+    {OUTPUT("faulted", FLAG, faulted), AT_BIT(50, 3, TELLS_STATUS), .help = "A fault is latched"},
     {OUTPUT("warning", FLAG, warning), AT_BIT(50, 5, 0), .help = "Some warning bit is set"},
-    {OUTPUT("heartbeatEcho", U16, heartbeat), AT(51, 0),
+    {OUTPUT("heartbeatEcho", U16, heartbeat), AT(51, WRAPS),
      .help = "The heartbeat that this tick used"},
     {OUTPUT("inputAge", NUMBER, input_age), .unit = "s",
      .help = "Time since the quietest source last fed the watchdog"},

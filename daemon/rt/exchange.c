@@ -85,7 +85,7 @@ static bool carry_out(struct request *request, struct error *error)
 
 bool exchange_retune(struct exchange *exchange, const struct config *next, struct error *error)
 {
-    struct request *request = &exchange->request;
+    struct request *request = &exchange->retune;
     request->config = next;
     if (!carry_out(request, error))
         return false;
@@ -103,8 +103,7 @@ bool exchange_retune(struct exchange *exchange, const struct config *next, struc
 bool exchange_command(struct exchange *exchange, int axis, enum frame_event command,
                       struct error *error)
 {
-    struct request *request = &exchange->request;
-    request->config = NULL;
+    struct request *request = &exchange->command;
     request->axis = axis;
     request->command = command;
     return carry_out(request, error) &&

@@ -31,7 +31,7 @@ struct writer_link {
     struct shm_inputs *block;
 };
 
-/* One at a time, from the control thread. */
+/* A mailbox: one request at a time, from one thread. */
 struct request {
     _Atomic enum request_state {
         REQUEST_NONE,
@@ -39,7 +39,7 @@ struct request {
         REQUEST_TAKEN,
         REQUEST_DONE, /* the tick that carried it out has been posted on the board */
     } state;
-    const struct config *config; /* to retune to; else a command */
+    const struct config *config; /* to retune to */
     int axis;
     enum frame_event command;
 
@@ -63,7 +63,7 @@ struct exchange {
     struct doorbell modbus_doorbell;
     struct triple_buffer devices[MAX_DEVICES];
     struct writer_link writers[MAX_AXES];
-    struct request request;
+    struct request retune, command; /* apart, as a retune may wait for an axis to brake */
     _Atomic bool shutdown;
 
     /* From the tick. */
@@ -93,7 +93,7 @@ bool exchange_is_paced_by_modbus(const struct exchange *exchange);
 void exchange_publish_modbus(struct exchange *exchange, const struct modbus_inputs *inputs);
 
 /*
- * The control thread's. Both wait for a tick to carry the request out.
+ * Both wait for a tick to carry the request out. Each has one calling thread, which may differ.
  * The old configuration may be freed once a retune has succeeded.
  */
 bool exchange_retune(struct exchange *exchange, const struct config *next, struct error *error);

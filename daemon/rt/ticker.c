@@ -59,9 +59,8 @@ static void retune(struct ticker *ticker, struct request *request)
     ticker->facts.config_hash = request->config->hash;
 }
 
-static struct request *take_request(struct exchange *exchange)
+static struct request *take_request(struct request *request)
 {
-    struct request *request = &exchange->request;
     enum request_state posted = REQUEST_POSTED;
     return atomic_load_explicit(&request->state, memory_order_relaxed) == REQUEST_POSTED &&
                    atomic_compare_exchange_strong(&request->state, &posted, REQUEST_TAKEN)
@@ -69,11 +68,10 @@ static struct request *take_request(struct exchange *exchange)
                : NULL;
 }
 
-static void finish_request(const struct ticker *ticker, struct request *request)
+static void finish_command(const struct ticker *ticker, struct request *request)
 {
-    if (!request->config)
-        request->refusal =
-            ticker->engine->axes[request->axis].refusals[__builtin_ctz(request->command)];
+    request->refusal =
+        ticker->engine->axes[request->axis].refusals[__builtin_ctz(request->command)];
     atomic_store(&request->state, REQUEST_DONE);
 }
 
@@ -130,15 +128,16 @@ static void run_tick(struct ticker *ticker, const struct wake *wake)
 {
     struct exchange *exchange = ticker->exchange;
     struct input_frame *frame = &ticker->gather.frame;
-    struct request *request = ticker->braking ? &exchange->request : take_request(exchange);
-    if (request && request->config)
-        retune(ticker, request);
+    struct request *change = ticker->braking ? &exchange->retune : take_request(&exchange->retune);
+    struct request *command = take_request(&exchange->command);
+    if (change)
+        retune(ticker, change);
 
     gather_inputs(&ticker->gather, exchange, ticker->config);
     frame->elapsed = to_seconds(wake->elapsed);
     frame->lateness = to_seconds(wake->lateness);
-    if (request && !request->config)
-        frame->axes[request->axis].events |= request->command;
+    if (command)
+        frame->axes[command->axis].events |= command->command;
     FOR_EACH_BIT (axis, ticker->braking)
         frame->axes[axis].events |= EVENT_BRAKE;
     const struct tick_facts *facts = &ticker->facts;
@@ -149,8 +148,10 @@ static void run_tick(struct ticker *ticker, const struct wake *wake)
 
     for (int i = 0; i < ticker->config->engine.axis_count; i++)
         report_axis(ticker, i);
-    if (request && !ticker->braking)
-        finish_request(ticker, request);
+    if (change && !ticker->braking)
+        atomic_store(&change->state, REQUEST_DONE);
+    if (command)
+        finish_command(ticker, command);
     if (frame->shutdown && engine_is_at_rest(ticker->engine))
         atomic_store(&exchange->at_rest, true);
     histogram_add(&exchange->lateness, wake->lateness);

@@ -13,9 +13,16 @@ enum signal_kind {
 };
 
 enum signal_flag {
-    IN_MAP = 1 << 0,        /* has a place in its axis's block of registers */
-    ZERO_WHEN_BAD = 1 << 1, /* a bad value counts as 0; otherwise the last good one stays */
-    HELD = 1 << 2,          /* keeps its last value while the axis is not running */
+    IN_MAP = 1 << 0,         /* has a place in its axis's block of registers */
+    ZERO_WHEN_BAD = 1 << 1,  /* a bad value counts as 0; otherwise the last good one stays */
+    HELD = 1 << 2,           /* keeps its last value while the axis is not running */
+    PERISHABLE = 1 << 3,     /* moves the machine or says where it is, so it dies with its writer */
+    FEEDS_WATCHDOG = 1 << 4, /* a write in which it is not a number does not */
+    WHEREABOUTS = 1 << 5,    /* says where the machine is */
+    POSITION = 1 << 6,       /* a position that a drive may be sent to */
+    HAS_RATES = 1 << 7,      /* ... whose velocity and acceleration are the next two signals */
+    TELLS_STATUS = 1 << 8,   /* goes to a device even while the setpoints are not valid */
+    WRAPS = 1 << 9,          /* a counter: in an integer register it wraps, and never saturates */
 };
 
 struct signal {

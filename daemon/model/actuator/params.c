@@ -30,13 +30,14 @@ const struct param actuator_rows[] = {
 };
 
 const struct signal actuator_input_rows[] = {
-    {SIGNAL("demand", NUMBER, struct actuator_inputs, demand), .unit = "m", AT(4, HELD),
-     .warning = WARNING(BAD_DEMAND), .help = "The position to go to"},
+    {SIGNAL("demand", NUMBER, struct actuator_inputs, demand), .unit = "m",
+     AT(4, HELD | PERISHABLE | POSITION), .warning = WARNING(BAD_DEMAND),
+     .help = "The position to go to"},
     {0},
 };
 
 const struct signal actuator_output_rows[] = {
-    {SIGNAL("position", NUMBER, struct pva, position), .unit = "m", AT(58, 0),
+    {SIGNAL("position", NUMBER, struct pva, position), .unit = "m", AT(58, POSITION | HAS_RATES),
      .help = "The position, before this sample's demand has acted"},
     {SIGNAL("velocity", NUMBER, struct pva, velocity), .unit = "m/s", AT(60, 0),
      .help = "The velocity at the same instant"},

@@ -117,23 +117,24 @@ const struct param admittance_rows[] = {
 
 #define INPUT(name, kind, member) SIGNAL(name, kind, struct admittance_inputs, member)
 const struct signal admittance_input_rows[] = {
-    {INPUT("measuredTorque", NUMBER, measured_torque), .unit = "N", AT(2, ZERO_WHEN_BAD),
-     .warning = WARNING(BAD_FORCE), .help = "The force on the machine, as the sensor reads it"},
+    {INPUT("measuredTorque", NUMBER, measured_torque), .unit = "N",
+     AT(2, ZERO_WHEN_BAD | PERISHABLE | FEEDS_WATCHDOG), .warning = WARNING(BAD_FORCE),
+     .help = "The force on the machine, as the sensor reads it"},
     {INPUT("actuatorFeedForwardTorque", NUMBER, feed_forward_torque), .unit = "N",
-     AT(6, ZERO_WHEN_BAD), .warning = WARNING(BAD_FEED_FORWARD),
+     AT(6, ZERO_WHEN_BAD | PERISHABLE), .warning = WARNING(BAD_FEED_FORWARD),
      .help = "A force added after the dead zone, with its own sign"},
     {INPUT("actuatorVirtualMass", NUMBER, virtual_mass), .unit = "kg", AT(8, 0),
      .warning = WARNING(BAD_VIRTUAL_MASS), .help = "The input of massLookup"},
     {INPUT("inputPVA/position", NUMBER, input.position), .unit = "m", AT(10, HELD),
      .warning = WARNING(BAD_OFFSET), .help = "An offset added to the setpoint"},
-    {INPUT("inputPVA/velocity", NUMBER, input.velocity), .unit = "m/s", AT(12, HELD),
+    {INPUT("inputPVA/velocity", NUMBER, input.velocity), .unit = "m/s", AT(12, HELD | PERISHABLE),
      .warning = WARNING(BAD_JOG), .help = "A jog, which carries the spring's anchor along"},
     {INPUT("inputPVA/acceleration", NUMBER, input.acceleration), .unit = "m/s²", AT(14, 0),
      .warning = WARNING(BAD_INPUT_ACCELERATION), .help = "Used only by massCorrection"},
-    {INPUT("referencePVA/position", NUMBER, reference.position), .unit = "m", AT(16, 0),
-     .warning = WARNING(BAD_REFERENCE_POSITION),
+    {INPUT("referencePVA/position", NUMBER, reference.position), .unit = "m",
+     AT(16, PERISHABLE | WHEREABOUTS), .warning = WARNING(BAD_REFERENCE_POSITION),
      .help = "Where the machine is: for the start, reset and the following error"},
-    {INPUT("referencePVA/velocity", NUMBER, reference.velocity), .unit = "m/s", AT(18, 0),
+    {INPUT("referencePVA/velocity", NUMBER, reference.velocity), .unit = "m/s", AT(18, PERISHABLE),
      .warning = WARNING(BAD_REFERENCE_VELOCITY),
      .help = "The velocity commanded under disable or disableDynamics. Not feedback: leave it 0"},
     {INPUT("referencePVA/acceleration", NUMBER, reference.acceleration), .unit = "m/s²", AT(20, 0),
@@ -154,8 +155,8 @@ const struct signal admittance_input_rows[] = {
 
 #define OUTPUT(name, kind, member) SIGNAL(name, kind, struct admittance_outputs, member)
 const struct signal admittance_output_rows[] = {
-    {OUTPUT("outputPVA/position", NUMBER, setpoint.position), .unit = "m", AT(52, 0),
-     .help = "The position setpoint"},
+    {OUTPUT("outputPVA/position", NUMBER, setpoint.position), .unit = "m",
+     AT(52, POSITION | HAS_RATES), .help = "The position setpoint"},
     {OUTPUT("outputPVA/velocity", NUMBER, setpoint.velocity), .unit = "m/s", AT(54, 0),
      .help = "The velocity setpoint, jog included"},
     {OUTPUT("outputPVA/acceleration", NUMBER, setpoint.acceleration), .unit = "m/s²", AT(56, 0),
