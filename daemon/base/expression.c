@@ -1,6 +1,7 @@
 #include "base/expression.h"
 
 #include <ctype.h>
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,7 @@ struct parser {
     const char *next;
     const struct expression_scope *scope;
     int depth;
+    bool met_infinity;
     struct error *error;
 };
 
@@ -44,6 +46,14 @@ static const struct function {
     {"asin", asin},
     {"acos", acos},
     {"atan", atan},
+};
+
+static const struct constant {
+    const char *name;
+    double value;
+} constants[] = {
+    {"pi", M_PI}, {"Inf", INFINITY}, {"inf", INFINITY},
+    {"NaN", NAN}, {"nan", NAN},      {"realmax", DBL_MAX},
 };
 
 static bool parse_sum(struct parser *parser, double *value);
@@ -92,7 +102,8 @@ static bool expected(struct parser *parser, const char *what)
 
 static bool check_finite(struct parser *parser, double value, const char *what)
 {
-    return isfinite(value) || FAIL(parser->error, "%s is not a finite real number", what);
+    return isfinite(value) || (isinf(value) && parser->met_infinity) ||
+           FAIL(parser->error, "%s is not a finite real number", what);
 }
 
 /* strtod alone would also take hexadecimal, and does not know MATLAB's 1d3. */
@@ -134,9 +145,11 @@ static bool parse_group(struct parser *parser, double *value)
 
 static bool parse_built_in(struct parser *parser, const char *name, double *value)
 {
-    if (!strcmp(name, "pi")) {
-        *value = M_PI;
-        return true;
+    for (int i = 0; i < COUNT_OF(constants); i++) {
+        if (!strcmp(name, constants[i].name)) {
+            *value = constants[i].value;
+            return true;
+        }
     }
     bool called = accept_symbol(parser, '(');
     for (int i = 0; i < COUNT_OF(functions); i++) {
@@ -149,8 +162,6 @@ static bool parse_built_in(struct parser *parser, const char *name, double *valu
         *value = functions[i].apply(*value);
         return check_finite(parser, *value, "the function's result");
     }
-    if (!strcasecmp(name, "inf") || !strcasecmp(name, "nan"))
-        return check_finite(parser, NAN, name);
     return FAIL(parser->error, "%s is not a known %s", name, called ? "function" : "name");
 }
 
@@ -166,9 +177,10 @@ static bool parse_name(struct parser *parser, size_t length, double *value)
     const struct expression_scope *scope = parser->scope;
     enum variable_status status =
         scope ? scope->look_up(name, scope->context, value, parser->error) : VARIABLE_ABSENT;
-    if (status == VARIABLE_ABSENT)
-        return parse_built_in(parser, name, value);
-    return status == VARIABLE_FOUND && check_finite(parser, *value, name);
+    if (status == VARIABLE_ABSENT ? !parse_built_in(parser, name, value) : status != VARIABLE_FOUND)
+        return false;
+    parser->met_infinity |= isinf(*value) != 0;
+    return check_finite(parser, *value, name);
 }
 
 static bool parse_operand(struct parser *parser, double *value)
@@ -201,7 +213,9 @@ static bool parse_power(struct parser *parser, double *value)
         double exponent, exponent_sign = parse_signs(parser);
         if (!parse_operand(parser, &exponent))
             return false;
-        *value = pow(*value, exponent_sign * exponent);
+        /* pow alone would give a real root of -Inf. */
+        bool is_complex = *value < 0 && exponent != floor(exponent);
+        *value = is_complex ? (double)NAN : pow(*value, exponent_sign * exponent);
         if (!check_finite(parser, *value, "the power"))
             return false;
     }

@@ -1,6 +1,6 @@
 /*
  * Arithmetic as MATLAB scripts write it: + - * / ^ and their dotted forms, parentheses, signs,
- * decimal numbers, pi, and a few functions of one argument such as deg2rad. Nothing is executed.
+ * decimal numbers, pi, Inf, realmax, and a few functions of one argument such as deg2rad.
  */
 #pragma once
 
@@ -24,7 +24,10 @@ struct expression_scope {
     void *context;
 };
 
-/* The result is finite and real, or else there is an error. `scope` may be NULL. */
+/*
+ * The result is real, and finite unless Inf or an infinite variable goes into it: an overflow is an
+ * error. `scope` may be NULL.
+ */
 bool expression_evaluate(const char *text, const struct expression_scope *scope, double *value,
                          struct error *error);
 

@@ -82,6 +82,9 @@ static bool parse_quantity(const struct param *param, const char *text, double *
     double value;
     if (!read_quantity(param, text, &value, error))
         return false;
+    /* Where a tool has no infinity, people write 1e20 or the largest float for "no limit". */
+    if (fabs(value) > LARGEST && allows_infinity(param, value))
+        value = copysign(INFINITY, value);
     if (!isfinite(value)) {
         if (isnan(value) || !allows_infinity(param, value))
             return refuse_with_range(param, text, "not finite", error);

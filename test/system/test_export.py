@@ -34,7 +34,7 @@ BENCHES = {
     "verilog": ["driver.v", "iverilog -g2001 actuator_2nd_end.v driver.v", "vvp a.out"],
     "systemverilog": ["driver.v", "iverilog -g2012 actuator_2nd_end.sv driver.v", "vvp a.out"],
 }
-CASES = ["rate-limited", "hits-limits", "moving-start"]
+CASES = ["rate-limited", "hits-limits", "moving-start", "no-limits"]
 
 
 def make_case(case, folder):
@@ -45,6 +45,10 @@ def make_case(case, folder):
             " fin_act_0: -1, fin_act_vel: -20, substeps: 7}"
         )
         demands = [-1.5] * 9 + [math.nan, math.inf, -math.inf] + [5.0] * 30 + [-5.0] * 30
+        return write_config(folder, actuator, AXIS, "10ms"), demands
+    if case == "no-limits":
+        actuator = "{wn_fin: 40, fin_min: -Inf, fin_max: .inf, fin_maxrate: 1e20, substeps: 7}"
+        demands = [50.0] * 20 + [math.inf] + [-50.0] * 20
         return write_config(folder, actuator, AXIS, "10ms"), demands
     vectors = ROOT / "test" / "vectors"
     config = folder / "axis.yaml"
@@ -127,6 +131,31 @@ def test_structured_text_has_the_arithmetic_of_the_engine(case, tmp_path):
     assert_close(structured_text.run(export(config, "st"), demands), engine(config, demands), 1e-12)
 
 
+@pytest.mark.parametrize(
+    "actuator",
+    [
+        "{}",
+        "{fin_min: -Inf, fin_max: Inf, fin_maxrate: Inf}",
+        "{wn_fin: 1e-9, z_fin: 1e9, fin_maxrate: 1e9}",
+        "{z_fin: 1e-60, fin_min: -1e-200, fin_act_0: 1e-50, fin_act_vel: -1e-39}",
+    ],
+)
+def test_structured_text_literals_fit_a_real(actuator, tmp_path):
+    config = write_config(tmp_path, actuator, AXIS)
+    source = export(config, "st")
+    literals = [float(text) for text in re.findall(r"\d+\.\d+(?:e[-+]?\d+)?", source)]
+    assert len(literals) > 20
+    assert [value for value in literals if value and not 1.1755e-38 <= value <= 3.4028e38] == []
+    demands = [0.2] * 5 + [-0.2] * 5
+    assert_close(structured_text.run(source, demands), engine(config, demands), 1e-12)
+
+
+def test_without_limits_no_demand_overflows_an_export(tmp_path):
+    config, _ = make_case("no-limits", tmp_path)
+    rows = run_export(config, "python", as_lines([1.7e308, -1.7e308] * 3))
+    assert len(rows) == 6 and all(math.isfinite(cell) for row in rows for cell in row)
+
+
 def test_one_step_is_one_sample_of_the_actuator(tmp_path):
     config = write_config(tmp_path, "{wn_fin: 50, samplingTime: 4ms}", AXIS)
     demands = [0.3] * 10 + [-0.1] * 10
@@ -136,7 +165,8 @@ def test_one_step_is_one_sample_of_the_actuator(tmp_path):
 
 
 def test_simulink_script_hands_the_block_exact_values(tmp_path):
-    config = write_config(tmp_path, "{wn_fin: 100/3, fin_act_0: 0.1, fin_act_vel: -1/7}", AXIS)
+    actuator = "{wn_fin: 100/3, fin_min: -1e20, fin_act_0: 0.1, fin_act_vel: -1/7}"
+    config = write_config(tmp_path, actuator, AXIS)
     result = admitctl("export", config, AXIS, "--target", "simulink")
     assert "do not cross" in result.stdout and "do not cross" in result.stderr
     stand_ins = """1;
@@ -153,7 +183,7 @@ def test_simulink_script_hands_the_block_exact_values(tmp_path):
         "wn_fin": 100 / 3,
         "z_fin": 0.3,
         "fin_max": 20 * math.pi / 180,
-        "fin_min": -20 * math.pi / 180,
+        "fin_min": -math.inf,
         "fin_maxrate": 500 * math.pi / 180,
         "fin_act_0": 0.1,
         "fin_act_vel": -1 / 7,

@@ -53,7 +53,7 @@ def test_comments_may_be_in_any_encoding(encoding, tmp_path):
 
 
 def test_export_then_import_gives_the_same_actuator(tmp_path):
-    actuator = "{wn_fin: 100/3, z_fin: 0.7, fin_max: 25*pi/180, fin_act_0: 1e-7, fin_act_vel: -1/7}"
+    actuator = "{wn_fin: 100/3, fin_max: 25*pi/180, fin_maxrate: Inf, fin_act_vel: -1/7}"
     config = write_config(tmp_path, actuator)
     script = output_of("export", config, "x", "--target", "simulink")
     section = output_of("import", "-", stdin=script)

@@ -230,6 +230,39 @@ START_TEST(every_variant_gives_the_scalar_bits_inside_the_limits)
 }
 END_TEST
 
+/* Beside neighbours that keep theirs, and against limits that are merely out of reach. */
+START_TEST(an_infinite_limit_is_one_that_is_never_reached)
+{
+    int count = _i;
+    struct random random = random_seeded(count);
+    struct actuator_coefficients absent[ACTUATOR_MAX_JOBS], far[ACTUATOR_MAX_JOBS];
+    struct actuator_motion motions[ACTUATOR_MAX_JOBS] = {0}, expected[ACTUATOR_MAX_JOBS] = {0};
+    struct actuator_job jobs[ACTUATOR_MAX_JOBS];
+    for (int i = 0; i < count; i++) {
+        int lacks = 7 - (i + count) % 8;
+        for (int infinite = 0; infinite < 2; infinite++) {
+            double none = infinite ? (double)INFINITY : 1e9;
+            struct actuator_params params = {150,
+                                             0.4,
+                                             lacks & 1 ? none : 0.5,
+                                             lacks & 2 ? -none : -0.5,
+                                             lacks & 4 ? none : 30,
+                                             .substeps = 5 + 4 * (i % 3)};
+            (infinite ? absent : far)[i] = actuator_fold(&params, 0.002);
+        }
+    }
+    for (int sample = 0; sample < 200; sample++) {
+        for (int i = 0; i < count; i++) {
+            jobs[i] =
+                (struct actuator_job){&absent[i], random_between(&random, -9, 9), &motions[i]};
+            advance(&far[i], jobs[i].demand, &expected[i]);
+        }
+        advance_every_way(jobs, motions, count);
+        ck_assert_mem_eq(motions, expected, sizeof motions);
+    }
+}
+END_TEST
+
 /* A share of the way from one bound to the other: often tiny, now and then none or just outside. */
 static double near_a_bound(struct random *random, double low, double high)
 {
@@ -265,6 +298,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, instability_begins_just_below_the_substeps_needed, 0, 11);
     tcase_add_test(tests, substeps_needed_spans_the_extremes);
     tcase_add_test(tests, a_decaying_state_ends_at_zero);
+    tcase_add_loop_test(tests, an_infinite_limit_is_one_that_is_never_reached, 1, 18);
     tcase_add_test(tests, a_limit_that_is_just_within_reach_is_not_left_out);
     tcase_add_loop_test(tests, every_variant_gives_the_scalar_bits_inside_the_limits, 1,
                         ACTUATOR_MAX_JOBS + 1);

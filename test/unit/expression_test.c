@@ -31,6 +31,11 @@ static const struct {
     {".5 + 5. + 1e1 + 1D+1 + 25E-2", 25.75},
     {"010", 10},
     {"sqrt(abs(-16))", 4},
+    {"Inf", INFINITY},
+    {"-inf*pi/180 + 1", -INFINITY},
+    {"deg2rad(Inf)", INFINITY},
+    {"1/Inf", 0},
+    {"realmax", 1.7976931348623157e308},
 };
 
 START_TEST(follows_matlab)
@@ -60,7 +65,11 @@ static const struct {
     {"1/(1e200*1e200)", "not a finite"},
     {"sqrt(-1)", "not a finite real"},
     {"(-8)^(1/3)", "not a finite real"},
-    {"Inf", "not a finite"},
+    {"NaN", "not a finite"},
+    {"Inf - Inf", "not a finite"},
+    {"0*Inf", "not a finite"},
+    {"(-Inf)^0.5", "not a finite real"},
+    {"2*realmax", "not a finite"},
     {"2^-3^2", "add parentheses"},
     {"sqrt 4", "expected \"(\""},
     {"gain", "gain is not a known name"},

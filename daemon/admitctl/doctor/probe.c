@@ -23,7 +23,7 @@ static void push_axes(struct input_frame *frame, const struct engine *engine, do
         value[SLOT(in.admittance.measured_torque)] = wave * (2 * axis->admittance.dead_zone + 1);
         value[SLOT(in.admittance.reference.position)] =
             engine->axes[i].signals.out.admittance.setpoint.position;
-        value[SLOT(in.actuator.demand)] = wave * axis->plan.actuator.max;
+        value[SLOT(in.actuator.demand)] = wave * fmin(axis->plan.actuator.max, LARGEST);
         frame->axes[i].events = engine->axes[i].supervisor.fault ? EVENT_CLEAR_FAULT : 0;
     }
 }

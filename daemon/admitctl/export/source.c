@@ -10,8 +10,13 @@
 /* With the prefix and a suffix, names stay within MATLAB's 63 characters. */
 #define MAX_AXIS_CHARACTERS 40
 #define MAX_IDENTIFIER 64
-/* The error limit overflows at a tiny frequency, and not every language can write infinity. */
-#define NO_LIMIT 1e300
+/*
+ * Not every language can write infinity. This is beyond any motion, fits a float, and keeps the
+ * state finite whatever the demand.
+ */
+#define NO_LIMIT 1e30
+/* Some Structured Text compilers hold even an LREAL literal to the range of a REAL. */
+#define SMALLEST_REAL 1.2e-38
 
 /* clang-format off */
 #define FOR_EACH_TARGET(DO) \
@@ -73,8 +78,12 @@ static struct names names_for(const char *axis_name)
 }
 
 /* With a point before any exponent, which makes it a real in every target. */
-static struct number_text literal(double value)
+static struct number_text literal(const struct export_target *target, double value)
 {
+    if (isinf(value) && !strcmp(target->name, "simulink"))
+        return value < 0 ? (struct number_text){"-Inf"} : (struct number_text){"Inf"};
+    if (fabs(value) < SMALLEST_REAL && !strcmp(target->name, "st"))
+        value = 0;
     struct number_text digits = number_format(isinf(value) ? copysign(NO_LIMIT, value) : value);
     if (strchr(digits.text, '.'))
         return digits;
@@ -114,27 +123,30 @@ void export_source(const struct export_target *target, const char *axis_name,
     snprintf(title, sizeof title,
              "The nonlinear second-order actuator of axis \"%s\", from admitctl %s.", names.shown,
              ADMITD_VERSION);
+    if (isinf(folded.max - folded.min) || isinf(folded.rate_limit))
+        snprintf(strchr(title, '\0'), sizeof title - strlen(title), " %s means no limit.",
+                 literal(target, INFINITY).text);
     snprintf(substeps, sizeof substeps, "%d", folded.substeps);
 
     double start = isnan(params->initial_position) ? 0 : params->initial_position;
     const struct {
         const char *placeholder;
-        struct number_text value;
+        double value;
     } numbers[] = {
-        {"@natural_frequency@", literal(params->natural_frequency)},
-        {"@damping_ratio@", literal(params->damping_ratio)},
-        {"@stiffness@", literal(folded.stiffness)},
-        {"@damping@", literal(folded.damping)},
-        {"@error_limit@", literal(folded.error_limit)},
-        {"@min_position@", literal(folded.min)},
-        {"@max_position@", literal(folded.max)},
-        {"@rate_limit@", literal(folded.rate_limit)},
-        {"@initial_position@", literal(clamp(start, folded.min, folded.max))},
+        {"@natural_frequency@", params->natural_frequency},
+        {"@damping_ratio@", params->damping_ratio},
+        {"@stiffness@", folded.stiffness},
+        {"@damping@", folded.damping},
+        {"@error_limit@", folded.error_limit},
+        {"@min_position@", folded.min},
+        {"@max_position@", folded.max},
+        {"@rate_limit@", folded.rate_limit},
+        {"@initial_position@", clamp(start, folded.min, folded.max)},
         {"@initial_velocity@",
-         literal(clamp(params->initial_velocity, -folded.rate_limit, folded.rate_limit))},
-        {"@sample_time@", literal(sample_time)},
-        {"@substep@", literal(folded.substep)},
-        {"@tiny@", literal(TINY)},
+         clamp(params->initial_velocity, -folded.rate_limit, folded.rate_limit)},
+        {"@sample_time@", sample_time},
+        {"@substep@", folded.substep},
+        {"@tiny@", TINY},
     };
     enum {
         TEXTS = 5
@@ -143,7 +155,10 @@ void export_source(const struct export_target *target, const char *axis_name,
         {"@name@", names.snake}, {"@Name@", names.camel},  {"@NAME@", names.upper},
         {"@title@", title},      {"@substeps@", substeps},
     };
-    for (int i = 0; i < COUNT_OF(numbers); i++)
-        fields[TEXTS + i] = (struct field){numbers[i].placeholder, numbers[i].value.text};
+    struct number_text literals[COUNT_OF(numbers)];
+    for (int i = 0; i < COUNT_OF(numbers); i++) {
+        literals[i] = literal(target, numbers[i].value);
+        fields[TEXTS + i] = (struct field){numbers[i].placeholder, literals[i].text};
+    }
     fill(target->text, fields, COUNT_OF(fields), source);
 }

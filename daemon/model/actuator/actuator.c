@@ -9,13 +9,15 @@
 struct actuator_coefficients actuator_fold(const struct actuator_params *params, double sample_time)
 {
     double frequency = params->natural_frequency;
+    /* A glide towards no limit has no number on its way, so the limit lifts at once. */
+    double rate_limit = isnan(params->rate_limit) ? (double)INFINITY : params->rate_limit;
     return (struct actuator_coefficients){
         .stiffness = frequency * frequency,
         .damping = 2 * params->damping_ratio * frequency,
-        .error_limit = params->rate_limit * 2 * params->damping_ratio / frequency,
+        .error_limit = rate_limit * 2 * params->damping_ratio / frequency,
         .min = params->min_deflection,
         .max = params->max_deflection,
-        .rate_limit = params->rate_limit,
+        .rate_limit = rate_limit,
         .substep = sample_time / params->substeps,
         .substeps = params->substeps,
     };

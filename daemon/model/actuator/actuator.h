@@ -6,14 +6,14 @@
 /* As the user writes them. */
 struct actuator_params {
     double natural_frequency, damping_ratio;
-    double max_deflection, min_deflection, rate_limit;
-    double initial_position; /* NaN when not given */
+    double max_deflection, min_deflection, rate_limit; /* each infinite for no limit */
+    double initial_position;                           /* NaN when not given */
     double initial_velocity;
     int substeps;
     double sampling_time; /* zero or less: the period */
 };
 
-/* The constants of the formula, folded once. */
+/* The constants of the formula, folded once. A limit may be infinite: only compare with it. */
 struct actuator_coefficients {
     double stiffness;   /* wn^2 */
     double damping;     /* 2 zeta wn */

@@ -6,17 +6,21 @@
     ROW(key, NUMBER, struct actuator_section, params.member), .alias = (simulink)
 #define POSITIVE NOT_NEGATIVE, .flags = ARITHMETIC | ABOVE_MIN
 #define SIGNED ANY_VALUE, .flags = ARITHMETIC
+#define END_OF_TRAVEL ANY_VALUE, .flags = ARITHMETIC | UNBOUNDED
 
 const struct param actuator_rows[] = {
     {VALUE("naturalFrequency", "wn_fin", natural_frequency), .unit = "rad/s", .fallback = "1",
      POSITIVE, .help = "ωn"},
     {VALUE("dampingRatio", "z_fin", damping_ratio), .fallback = "0.3", POSITIVE, .help = "ζ"},
     {VALUE("maxDeflection", "fin_max", max_deflection), .unit = "m",
-     .fallback = "0.3490658503988659", SIGNED, .help = "The upper end of travel"},
+     .fallback = "0.3490658503988659", END_OF_TRAVEL,
+     .help = "The upper end of travel; .inf is none"},
     {VALUE("minDeflection", "fin_min", min_deflection), .unit = "m",
-     .fallback = "-0.3490658503988659", SIGNED, .help = "The lower end of travel"},
+     .fallback = "-0.3490658503988659", END_OF_TRAVEL,
+     .help = "The lower end of travel; -.inf is none"},
     {VALUE("rateLimit", "fin_maxrate", rate_limit), .unit = "m/s", .fallback = "8.7266462599716466",
-     POSITIVE, .help = "The greatest speed"},
+     NOT_NEGATIVE, .flags = ARITHMETIC | ABOVE_MIN | UNBOUNDED,
+     .help = "The greatest speed; .inf is no limit"},
     {VALUE("initialPosition", "fin_act_0", initial_position), .unit = "m", SIGNED,
      .help = "Where it starts. Omitted: at its connected demand, else at 0"},
     {VALUE("initialVelocity", "fin_act_vel", initial_velocity), .unit = "m/s", .fallback = "0",
