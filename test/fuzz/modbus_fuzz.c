@@ -80,8 +80,7 @@ static void open_bench(struct bench *bench, const struct config *config)
     bench->engine = engine_create(&config->engine, false);
     gather_init(&bench->gather, config);
     tick(bench);
-    bench->service = modbus_service_create(bench->exchange, &error);
-    PROMISE(bench->service);
+    bench->service = modbus_service_create(bench->exchange);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -69,7 +69,7 @@ static void start(const char *clock, const char *timeout)
         &(struct config_source){.name = "test", .text = yaml, .size = strlen(yaml)}, &error);
     ck_assert_msg(bench.config, "%s", error.text);
     bench.exchange = exchange_create(bench.config, &error);
-    bench.service = modbus_service_create(bench.exchange, &error);
+    bench.service = modbus_service_create(bench.exchange);
     bench.engine = engine_create(&bench.config->engine, false);
     gather_init(&bench.gather, bench.config);
     ck_assert(connect_from(&plc, "127.0.0.1") && connect_from(&plc_again, "127.0.0.1") &&

@@ -1,5 +1,9 @@
 #include "transport/modbus/frame.h"
 
+#include <string.h>
+
+#define BODY_AT (MBAP_SIZE + 1)
+#define EXCEPTION_MARK 0x80
 #define RANGE_SIZE 4
 #define COIL_ON 0xff00
 #define RETURN_QUERY_DATA 0
@@ -48,8 +52,8 @@ static int verdict(bool is_well_formed)
 
 int modbus_frame_parse(const uint8_t *frame, int size, struct modbus_request *request)
 {
-    const uint8_t *body = frame + MBAP_SIZE + 1;
-    int left = size - MBAP_SIZE - 1;
+    const uint8_t *body = frame + BODY_AT;
+    int left = size - BODY_AT;
     *request = (struct modbus_request){.frame = frame, .size = size, .function = frame[MBAP_SIZE]};
     switch (request->function) {
     case MODBUS_FC_READ_COILS:
@@ -92,4 +96,47 @@ bool modbus_request_bit(const struct modbus_request *request, int index)
 {
     /* FC5's 0xff00 reads as a set bit 0 too. */
     return request->data[index / 8] >> index % 8 & 1;
+}
+
+static void put_word(uint8_t *bytes, int word)
+{
+    bytes[0] = (uint8_t)(word >> 8);
+    bytes[1] = (uint8_t)word;
+}
+
+/* Every reply starts with the first `echoed` bytes of its request, but for the length. */
+static int start_reply(const struct modbus_request *request, int echoed, int size, uint8_t *reply)
+{
+    memcpy(reply, request->frame, echoed);
+    put_word(reply + MBAP_LENGTH_AT, size - MBAP_SIZE + 1);
+    return size;
+}
+
+int modbus_frame_answer(const struct modbus_request *request, const uint16_t *values,
+                        uint8_t *reply)
+{
+    int count = request->read.count;
+    if (!count) {
+        bool is_block = request->function == MODBUS_FC_WRITE_MULTIPLE_COILS ||
+                        request->function == MODBUS_FC_WRITE_MULTIPLE_REGISTERS;
+        int size = is_block ? BODY_AT + RANGE_SIZE : request->size;
+        return start_reply(request, size, size, reply);
+    }
+    uint8_t *data = reply + BODY_AT + 1;
+    reply[BODY_AT] = (uint8_t)(request->is_bits ? (count + 7) / 8 : 2 * count);
+    memset(data, 0, reply[BODY_AT]);
+    for (int i = 0; i < count; i++) {
+        if (request->is_bits)
+            data[i / 8] |= values[i] << i % 8;
+        else
+            put_word(data + 2 * i, values[i]);
+    }
+    return start_reply(request, BODY_AT, BODY_AT + 1 + reply[BODY_AT], reply);
+}
+
+int modbus_frame_refuse(const struct modbus_request *request, int exception, uint8_t *reply)
+{
+    reply[MBAP_SIZE] = (uint8_t)(request->function | EXCEPTION_MARK);
+    reply[BODY_AT] = (uint8_t)exception;
+    return start_reply(request, MBAP_SIZE, BODY_AT + 1, reply);
 }

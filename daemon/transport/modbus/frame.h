@@ -1,6 +1,7 @@
 /*
- * Requests as they arrive. libmodbus cannot do this part: modbus_receive blocks on a partial frame
- * and ignores the MBAP length, and modbus_reply sleeps on a bad request or stores stale bytes.
+ * Requests and replies as bytes. libmodbus cannot do this part: modbus_receive blocks on a partial
+ * frame and ignores the MBAP length, and modbus_reply sleeps on a bad request, stores stale bytes,
+ * and can only write to a socket, where it loses half a frame if that is full.
  */
 #pragma once
 
@@ -38,3 +39,11 @@ int modbus_frame_parse(const uint8_t *frame, int size, struct modbus_request *re
 
 /* Of the values that FC5 or FC15 writes. */
 bool modbus_request_bit(const struct modbus_request *request, int index);
+
+/*
+ * Each fills up to MAX_FRAME_SIZE bytes of `reply` and returns their number. `values` has what the
+ * request reads: one for each register or bit.
+ */
+int modbus_frame_answer(const struct modbus_request *request, const uint16_t *values,
+                        uint8_t *reply);
+int modbus_frame_refuse(const struct modbus_request *request, int exception, uint8_t *reply);

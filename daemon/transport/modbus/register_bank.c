@@ -107,7 +107,7 @@ void bank_read(struct register_bank *bank, int first, int count, uint16_t *value
     }
 }
 
-void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint8_t *bits)
+void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint16_t *bits)
 {
     int first_axis = first / BITS_PER_AXIS, last_axis = (first + count - 1) / BITS_PER_AXIS;
     board_read_outputs(&bank->exchange->board, low_bits(last_axis + 1) & ~low_bits(first_axis),

@@ -43,8 +43,8 @@ void bank_free(struct register_bank *bank);
 
 /* Addresses must be inside the map. Each read is of one tick. */
 void bank_read(struct register_bank *bank, int first, int count, uint16_t *values);
-/* `word` is SLOT_CONTROL_WORD or SLOT_STATUS_WORD; one byte a bit. */
-void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint8_t *bits);
+/* `word` is SLOT_CONTROL_WORD or SLOT_STATUS_WORD; each of `bits` becomes 0 or 1. */
+void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint16_t *bits);
 
 /* A write is any number of stagings and then a commit, which hands it to the tick as one. */
 void bank_stage(struct register_bank *bank, int first, int count, const uint16_t *values,

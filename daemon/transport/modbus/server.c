@@ -330,17 +330,14 @@ static void destroy(struct modbus_server *server)
     }
     if (server->loop)
         ev_loop_destroy(server->loop);
-    if (server->service)
-        modbus_service_destroy(server->service);
+    modbus_service_destroy(server->service);
     close(server->listener.fd);
     free(server);
 }
 
 static bool launch(struct modbus_server *server, struct error *error)
 {
-    server->service = modbus_service_create(server->exchange, error);
-    if (!server->service)
-        return false;
+    server->service = modbus_service_create(server->exchange);
     server->loop = ev_loop_new(EVBACKEND_EPOLL | EVFLAG_NOENV | EVFLAG_NOSIGMASK);
     if (!server->loop)
         return FAIL(error, "cannot create the Modbus server's event loop: %m");

@@ -20,13 +20,9 @@ struct job {
     int refusing_axis;
 };
 
-struct modbus_service *modbus_service_create(struct exchange *exchange, struct error *error)
+struct modbus_service *modbus_service_create(struct exchange *exchange)
 {
     struct modbus_service *service = allocate(1, sizeof *service);
-    if (!replier_open(&service->replier, error)) {
-        free(service);
-        return NULL;
-    }
     bank_init(&service->bank, exchange);
     service->access.exchange = exchange;
     return service;
@@ -34,7 +30,6 @@ struct modbus_service *modbus_service_create(struct exchange *exchange, struct e
 
 void modbus_service_destroy(struct modbus_service *service)
 {
-    replier_close(&service->replier);
     bank_free(&service->bank);
     free(service);
 }
@@ -252,12 +247,13 @@ static int answer(struct modbus_service *service, const struct modbus_request *r
                   uint8_t *reply)
 {
     struct modbus_range read = request->read;
+    uint16_t values[MODBUS_MAX_READ_BITS];
     int word = request->function == MODBUS_FC_READ_COILS ? SLOT_CONTROL_WORD : SLOT_STATUS_WORD;
     if (read.count && request->is_bits)
-        bank_read_bits(&service->bank, word, read.first, read.count, service->replier.bits);
+        bank_read_bits(&service->bank, word, read.first, read.count, values);
     else if (read.count)
-        bank_read(&service->bank, read.first, read.count, service->replier.registers);
-    return replier_answer(&service->replier, request, reply);
+        bank_read(&service->bank, read.first, read.count, values);
+    return modbus_frame_answer(request, values, reply);
 }
 
 int modbus_service_handle(struct modbus_service *service, struct modbus_peer *peer,
@@ -269,7 +265,7 @@ int modbus_service_handle(struct modbus_service *service, struct modbus_peer *pe
         int exception = check(&job, malformed);
         if (exception) {
             log_refusal(&job, exception);
-            return replier_refuse(&service->replier, &job.request, exception, reply);
+            return modbus_frame_refuse(&job.request, exception, reply);
         }
         if (would_disturb_pace(&job))
             return 0;

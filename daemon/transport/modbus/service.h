@@ -3,13 +3,12 @@
 
 #include "base/log.h"
 #include "transport/modbus/access.h"
+#include "transport/modbus/frame.h"
 #include "transport/modbus/register_bank.h"
-#include "transport/modbus/replier.h"
 
 struct modbus_service {
     struct register_bank bank;
     struct modbus_access access;
-    struct modbus_replier replier;
 
     /* With clock: input, the write that waits for its tick. */
     const struct modbus_peer *pacer;
@@ -20,13 +19,13 @@ struct modbus_service {
 };
 
 /* The first tick must have run before any request is handled. */
-struct modbus_service *modbus_service_create(struct exchange *exchange, struct error *error);
+struct modbus_service *modbus_service_create(struct exchange *exchange);
 void modbus_service_destroy(struct modbus_service *service);
 
 /*
- * Handles one whole frame, and returns the size of the reply, at most MAX_FRAME_SIZE, or -1 if none
- * could be made. 0 means that the request waits for a tick: offer the same frame again when
- * exchange->paced_fd is readable, the longest waiting peer first.
+ * Handles one whole frame, and returns the size of the reply, at most MAX_FRAME_SIZE. 0 means that
+ * the request waits for a tick: offer the same frame again when exchange->paced_fd is readable, the
+ * longest waiting peer first.
  */
 int modbus_service_handle(struct modbus_service *service, struct modbus_peer *peer,
                           const uint8_t *frame, int size, int64_t now, uint8_t *reply);

@@ -44,8 +44,8 @@ static enum stream_need answer_requests(struct modbus_stream *stream,
             return NEED_TURN;
         int reply_size = modbus_service_handle(service, &stream->peer, stream->in, size, now,
                                                stream->out + stream->out_size);
-        if (reply_size <= 0)
-            return reply_size == 0 ? NEED_TICK : STREAM_ENDED;
+        if (!reply_size)
+            return NEED_TICK;
         stream->out_size += reply_size;
         stream->stuck_since = 0;
         consume(stream->in, &stream->in_size, size);
