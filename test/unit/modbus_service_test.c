@@ -55,6 +55,7 @@ static void start(const char *clock, const char *timeout)
              "  {signal: x/control, address: 100}, {signal: x/heartbeat, type: int16},"
              "  {signal: x/admittance/measuredTorque, type: float64},"
              "  {signal: y/actuator/demand, address: 108, type: int16, scale: 0.001},"
+             "  {signal: x/run, address: 110, type: uint16},"
              "  {signal: x/tick, address: 200, type: uint16}, {signal: x/heartbeatEcho},"
              "  {signal: x/admittance/massCoefficient, type: int16, scale: 1e-4}]},"
              " axes: [{name: x, startPosition: 0, watchdog: {timeout: %s}, admittance: {"
@@ -411,6 +412,112 @@ START_TEST(a_pace_is_answered_by_its_own_tick_and_holds_back_only_writes_to_its_
 }
 END_TEST
 
+/* Leaves x faulted, with run, a force of 5 N and a mass factor of 2 that `plc` wrote. */
+static void push_and_fall_silent(void)
+{
+    start("internal", "250ms");
+    expect(&plc, "10 03fe 0002 04 40000000", "10 03fe 0002");
+    expect(&plc, "10 03e8 0004 08 0001 0001 40a00000", "10 03e8 0004");
+    tick(1000);
+    ck_assert_double_eq(axis(0)->out.state, STATE_FAULTED);
+}
+
+START_TEST(another_connection_inherits_constants_but_no_run_and_no_force)
+{
+    /* clearFault by coil, by mask in the block, and by mask in the user's layout. */
+    static const char *const clearings[] = {"05 0005 ff00", "16 03e8 ffdf 0020",
+                                            "16 0064 ffdf 0020"};
+    push_and_fall_silent();
+    if (_i % 2)
+        modbus_service_forget(bench.service, &plc);
+    double held = axis(0)->out.admittance.setpoint.position;
+    expect_echo(&plc_again, clearings[_i / 2]);
+    expect_echo(&plc_again, "06 03e9 0002");
+    tick(100);
+    ck_assert_double_eq(axis(0)->out.state, STATE_IDLE);
+    expect(&plc_again, "03 03e8 0004", "03 08 0020 0002 00000000");
+    expect_echo(&plc_again, "05 0000 ff00");
+    tick(100);
+    ck_assert_double_eq(axis(0)->out.state, STATE_RUNNING);
+    ck_assert_double_eq(axis(0)->out.admittance.setpoint.position, held);
+    ck_assert_double_eq(axis(0)->in.admittance.mass_factor, 2);
+    stop();
+}
+END_TEST
+
+START_TEST(a_mask_that_keeps_a_whole_register_does_not_revive_run)
+{
+    push_and_fall_silent();
+    expect_echo(&plc_again, "16 006e ffff 0000");
+    expect(&plc_again, "03 03e8 0001", "03 02 0000");
+    stop();
+}
+END_TEST
+
+START_TEST(a_connection_that_pauses_loses_nothing_and_neither_does_a_running_axis)
+{
+    push_and_fall_silent();
+    expect(&plc_again, "03 03e8 0004", "03 08 0001 0001 40a00000");
+    expect_echo(&plc_again, "06 044d 0001");
+    expect_echo(&plc, "06 03e9 0002");
+    expect_echo(&plc_again, "05 0005 ff00");
+    for (int i = 0; i < 10; i++) {
+        expect_echo(&plc_again, i % 2 ? "06 03e9 0003" : "06 03e9 0004");
+        tick(100);
+    }
+    ck_assert_double_eq(axis(0)->out.state, STATE_RUNNING);
+    ck_assert_double_eq(used_force(), 5);
+    stop();
+}
+END_TEST
+
+START_TEST(a_stale_reference_gives_way_to_a_new_one_and_not_to_the_start_position)
+{
+    start("internal", "250ms");
+    expect(&plc, "10 03f8 0002 04 3f000000", "10 03f8 0002");
+    tick(251);
+    expect_echo(&plc_again, "06 03e8 0001");
+    tick(200);
+    ck_assert_double_eq(axis(0)->out.state, STATE_WAITING);
+    expect(&plc_again, "10 03f8 0002 04 3e800000", "10 03f8 0002");
+    tick(1);
+    ck_assert_double_eq(axis(0)->out.admittance.setpoint.position, 0.25);
+    stop();
+}
+END_TEST
+
+START_TEST(a_doubtful_value_goes_with_its_connection)
+{
+    start("internal", "20ms");
+    expect_echo(&plc, "06 03eb 999a");
+    expect_echo(&plc, "06 03e9 0001");
+    expect_echo(&plc, "06 03ea 4121");
+    tick(50);
+    expect_echo(&plc_again, "06 03e9 0002");
+    tick(100);
+    ck_assert_double_eq(used_force(), 0);
+    stop();
+}
+END_TEST
+
+START_TEST(a_late_write_is_served_only_to_a_running_axis_or_to_withdraw_run)
+{
+    start("internal", "250ms");
+    expect_echo(&plc, "06 03e8 0001");
+    tick(1);
+    plc.request_age = 251 * NS_PER_MS;
+    expect_echo(&plc, "06 03e9 0001");
+    tick(1000);
+    expect(&plc, "06 03e8 0021", "86 06");
+    expect_echo(&plc, "06 03e8 0000");
+    expect(&plc, "06 03e8 0010", "86 06");
+    expect(&plc, "03 03e8 0001", "03 02 0000");
+    plc.request_age = 250 * NS_PER_MS;
+    expect_echo(&plc, "06 03e8 0010");
+    stop();
+}
+END_TEST
+
 /* Mostly well formed, so that it gets past the first checks. */
 static int random_pdu(struct random *random, uint8_t *pdu)
 {
@@ -476,5 +583,11 @@ void add_tests(TCase *tests)
                         2);
     tcase_add_test(tests,
                    a_pace_is_answered_by_its_own_tick_and_holds_back_only_writes_to_its_axes);
+    tcase_add_loop_test(tests, another_connection_inherits_constants_but_no_run_and_no_force, 0, 6);
+    tcase_add_test(tests, a_mask_that_keeps_a_whole_register_does_not_revive_run);
+    tcase_add_test(tests, a_connection_that_pauses_loses_nothing_and_neither_does_a_running_axis);
+    tcase_add_test(tests, a_stale_reference_gives_way_to_a_new_one_and_not_to_the_start_position);
+    tcase_add_test(tests, a_doubtful_value_goes_with_its_connection);
+    tcase_add_test(tests, a_late_write_is_served_only_to_a_running_axis_or_to_withdraw_run);
     tcase_add_test(tests, any_request_gets_a_well_formed_reply_and_a_refused_one_changes_nothing);
 }

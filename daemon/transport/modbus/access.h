@@ -11,6 +11,7 @@ struct modbus_peer {
     char name[INET6_ADDRSTRLEN];
     bool may_write;
     uint64_t written_axes;
+    int64_t request_age; /* in ns: how long ago the request in hand began to arrive */
     int64_t feeds_until; /* when its last write stops counting as recent */
 };
 

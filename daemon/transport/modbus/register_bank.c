@@ -127,6 +127,7 @@ static void stage_input(struct register_bank *bank, int axis, int slot, double v
 {
     bank->staged_axes |= BIT(axis);
     bank->staged[axis].slots |= BIT(slot);
+    bank->staged[axis].touched |= BIT(slot);
     bank->staged[axis].value[slot] = value;
 }
 
@@ -157,6 +158,13 @@ static void stage_field(struct register_bank *bank, const struct register_field 
     stage_input(bank, axis, slot, value);
     if (field->has_model)
         order_watch_add(&bank->order_watches[axis], slot, registers, field->type, bank->order, now);
+}
+
+/* Of an input's field. */
+static uint32_t slots_of(const struct register_field *field)
+{
+    int slot = field->signal.slot;
+    return slot == SLOT_CONTROL_WORD ? word_bits.control_slots : BIT(slot);
 }
 
 static void drop_partial(struct partial_value *partial)
@@ -203,7 +211,6 @@ static bool completes(struct register_bank *bank, const struct register_field *f
 void bank_stage(struct register_bank *bank, int first, int count, const uint16_t *values,
                 int64_t now)
 {
-    bank_expire_partials(bank, now);
     FOR_EACH_FIELD (field, &bank->map, first, first + count) {
         struct partial_value *partial = partial_of(bank, field);
         if (lies_within(field, first, count) && !partial->arrived && !partial->overdue) {
@@ -211,6 +218,7 @@ void bank_stage(struct register_bank *bank, int first, int count, const uint16_t
             continue;
         }
         unsigned parts = parts_within(field, first, count);
+        bank->staged[field->signal.axis].touched |= slots_of(field);
         FOR_EACH_BIT (part, parts)
             partial->registers[part] = values[field->address + part - first];
         if (completes(bank, field, parts, now))
@@ -220,7 +228,7 @@ void bank_stage(struct register_bank *bank, int first, int count, const uint16_t
 
 bool bank_commit(struct register_bank *bank, int64_t now)
 {
-    if (!bank->staged_axes)
+    if (!bank->staged_axes && !bank->has_unpublished)
         return false;
     bool is_pace = bank->staged[0].slots & BIT(SLOT(in.heartbeat));
     FOR_EACH_BIT (index, bank->staged_axes) {
@@ -232,6 +240,7 @@ bool bank_commit(struct register_bank *bank, int64_t now)
         bank->commits[index]++;
     }
     bank->staged_axes = 0;
+    bank->has_unpublished = false;
     bank->inputs.paces += is_pace;
     exchange_publish_modbus(bank->exchange, &bank->inputs);
     return is_pace;
@@ -246,7 +255,6 @@ static const struct register_field *field_of(const struct register_bank *bank,
 int64_t bank_expire_partials(struct register_bank *bank, int64_t now)
 {
     int64_t again = now + RECHECK_NS;
-    bool abandoned = false;
     for (struct partial_value *partial = LIST_FIRST(&bank->unfinished), *next; partial;
          partial = next) {
         next = LIST_NEXT(partial, link);
@@ -268,11 +276,9 @@ int64_t bank_expire_partials(struct register_bank *bank, int64_t now)
         }
         partial->overdue = missing;
         bank->inputs.ports[field->signal.axis].counts.abandoned_halves++;
-        abandoned = true;
+        bank->has_unpublished = true;
     }
     bank_commit(bank, now);
-    if (abandoned)
-        exchange_publish_modbus(bank->exchange, &bank->inputs);
     return LIST_EMPTY(&bank->unfinished) ? 0 : again;
 }
 
@@ -282,7 +288,29 @@ void bank_forget_inputs(struct register_bank *bank, int axis)
     struct port_counts counts = port->counts;
     port_init(port);
     port->counts = counts;
+    bank->has_unpublished = true;
     for (int i = 0; i < bank->map.field_count; i++)
         if (bank->map.fields[i].signal.axis == axis)
             drop_partial(&bank->partials[i]);
+}
+
+uint32_t bank_drop_inputs(struct register_bank *bank, int axis, uint32_t slots, bool is_waiting)
+{
+    struct input_port *port = &bank->inputs.ports[axis];
+    uint32_t changed = 0;
+    FOR_EACH_BIT (slot, slots & port->given) {
+        const struct signal *row = signal_table[slot].row;
+        bool stays_awaited = is_waiting && (row->flags & WHEREABOUTS);
+        if (port->value[slot] != row->initial || (row->flags & (POSITION | WHEREABOUTS)))
+            changed |= BIT(slot);
+        port->value[slot] = stays_awaited ? NAN : row->initial;
+        port->given &= stays_awaited ? port->given : ~BIT(slot);
+    }
+    for (int i = 0; i < bank->map.field_count; i++) {
+        const struct register_field *field = &bank->map.fields[i];
+        if (bank->partials[i].arrived && field->signal.axis == axis && (slots_of(field) & slots))
+            drop_partial(&bank->partials[i]);
+    }
+    bank->has_unpublished = true;
+    return changed;
 }

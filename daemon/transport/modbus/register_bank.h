@@ -31,9 +31,11 @@ struct register_bank {
     struct snapshot snapshot;
 
     /* The write that is being put together. */
+    bool has_unpublished; /* a change that no staging made */
     uint64_t staged_axes;
     struct staged_inputs {
         uint32_t slots;
+        uint32_t touched; /* those and the ones written in part; the caller clears it */
         double value[INPUT_COUNT];
     } staged[MAX_AXES];
 };
@@ -46,7 +48,10 @@ void bank_read(struct register_bank *bank, int first, int count, uint16_t *value
 /* `word` is SLOT_CONTROL_WORD or SLOT_STATUS_WORD; each of `bits` becomes 0 or 1. */
 void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint16_t *bits);
 
-/* A write is any number of stagings and then a commit, which hands it to the tick as one. */
+/*
+ * A write is bank_expire_partials, any number of stagings, and then a commit, which hands it to the
+ * tick as one.
+ */
 void bank_stage(struct register_bank *bank, int first, int count, const uint16_t *values,
                 int64_t now);
 void bank_stage_control(struct register_bank *bank, int axis, unsigned word, unsigned bits);
@@ -65,3 +70,9 @@ int64_t bank_expire_partials(struct register_bank *bank, int64_t now);
 
 /* For a new host: it inherits no input, no half of one, and no low bit to make an edge from. */
 void bank_forget_inputs(struct register_bank *bank, int axis);
+
+/*
+ * As if nobody had written these, from the next commit on. Returns those for which that matters.
+ * A `waiting` axis keeps a position that is no number, or it would fall back on startPosition.
+ */
+uint32_t bank_drop_inputs(struct register_bank *bank, int axis, uint32_t slots, bool is_waiting);

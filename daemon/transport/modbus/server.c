@@ -70,7 +70,10 @@ static void move_to_queue(struct client *client, struct client_list *queue)
     if (client->queue)
         TAILQ_REMOVE(client->queue, client, in_queue);
     client->queue = queue;
-    if (queue)
+    /* Writes wait for the pacer's reply: one ahead of it would be left until the next pace. */
+    if (queue && client->server->service->pacer == &client->stream.peer)
+        TAILQ_INSERT_HEAD(queue, client, in_queue);
+    else if (queue)
         TAILQ_INSERT_TAIL(queue, client, in_queue);
 }
 
@@ -164,7 +167,7 @@ static void on_after_poll(struct ev_loop *loop, ev_check *watcher, int events)
 /* One request each, so that a client that pipelines its paces cannot starve another's write. */
 static void resume_waiting(struct modbus_server *server)
 {
-    /* Those that still have to wait go to the back, so the round ends at whoever is last now. */
+    /* Those that still have to wait are queued again, so the round ends at whoever is last now. */
     const struct client *last = TAILQ_LAST(&server->waiting_for_tick, client_list);
     for (struct client *client = TAILQ_FIRST(&server->waiting_for_tick), *next; client;
          client = next) {

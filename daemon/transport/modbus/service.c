@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/buffer.h"
 #include "base/memory.h"
 
 #define LOG_INTERVAL 10.0
@@ -37,6 +38,8 @@ void modbus_service_destroy(struct modbus_service *service)
 void modbus_service_forget(struct modbus_service *service, const struct modbus_peer *peer)
 {
     access_forget(&service->access, peer);
+    FOR_EACH_BIT (axis, peer->written_axes)
+        authors_forget(&service->authors[axis], peer);
     if (service->pacer == peer)
         service->pacer = NULL;
 }
@@ -145,6 +148,34 @@ static int check_control(struct job *job)
     return 0;
 }
 
+/* In ns; 0 if the watchdog is off, and then nothing is ever stale. */
+static int64_t stale_after(const struct job *job, int64_t axis)
+{
+    return to_ns(job->service->bank.exchange->watchdog_timeouts[axis]);
+}
+
+static enum axis_state state_of(const struct job *job, int64_t axis)
+{
+    struct register_bank *bank = &job->service->bank;
+    board_read_outputs(&bank->exchange->board, BIT(axis), &bank->snapshot);
+    return (enum axis_state)bank->snapshot.axes[axis].out.state;
+}
+
+/* Its client may have given up long ago, yet the write would feed the watchdog as a new one. */
+static int check_age(struct job *job)
+{
+    FOR_EACH_BIT (axis, job->axes) {
+        int64_t limit = stale_after(job, axis);
+        if (!limit || job->peer->request_age <= limit || state_of(job, axis) == STATE_RUNNING)
+            continue;
+        bool holds_run = job->service->bank.inputs.ports[axis].value[SLOT(in.run)] != 0;
+        if (!holds_run || !clears_run(job, (int)axis))
+            return refuse_for_axis(job, MODBUS_EXCEPTION_SLAVE_OR_SERVER_BUSY, axis,
+                                   "it is older than the watchdog's time-out of axis ");
+    }
+    return 0;
+}
+
 /* Everything that can refuse a request comes before anything that it changes. */
 static int check(struct job *job, int malformed)
 {
@@ -163,7 +194,8 @@ static int check(struct job *job, int malformed)
     if (exception || !writes)
         return exception;
     take_values(job);
-    return check_control(job);
+    exception = check_control(job);
+    return exception ? exception : check_age(job);
 }
 
 static void log_refusal(const struct job *job, int exception)
@@ -198,16 +230,55 @@ static void stage(const struct job *job)
         bank_stage(bank, request->write.first, request->write.count, job->values, job->now);
 }
 
-static void carry_out_write(const struct job *job)
+static void log_dropped(const struct job *job, int axis, uint32_t slots)
+{
+    struct buffer names = {0};
+    FOR_EACH_BIT (slot, slots)
+        buffer_printf(&names, "%s%s", names.size ? ", " : "", signal_table[slot].path);
+    log_limited(&job->service->drop_log, 1, LEVEL_NOTICE,
+                "modbus: dropped %s of axis %s, left by a connection that has been silent for "
+                "longer than watchdog/timeout",
+                buffer_text(&names), axis_at(job, axis)->name);
+    buffer_free(&names);
+}
+
+/* This write feeds the watchdog, and would thereby vouch for what other connections have left. */
+static void drop_stale_inputs(const struct job *job, int axis)
+{
+    struct input_authors *authors = &job->service->authors[axis];
+    int64_t limit = stale_after(job, axis);
+    uint32_t stale = limit ? authors_silent_slots(authors, job->peer, job->now - limit) : 0;
+    enum axis_state state = stale ? state_of(job, axis) : STATE_RUNNING;
+    if (state == STATE_RUNNING)
+        return;
+    authors->slots &= ~stale;
+    uint32_t dropped = bank_drop_inputs(&job->service->bank, axis, stale, state == STATE_WAITING);
+    if (dropped)
+        log_dropped(job, axis, dropped);
+}
+
+static void carry_out_write(struct job *job)
 {
     struct modbus_service *service = job->service;
+    bank_expire_partials(&service->bank, job->now);
     FOR_EACH_BIT (axis, job->taken_over) {
         bank_forget_inputs(&service->bank, (int)axis);
         log_limited(&service->take_over_log, 1, LEVEL_NOTICE, "modbus: %s takes over axis %s",
                     job->peer->name, axis_at(job, axis)->name);
     }
-    access_note_write(&service->access, job->peer, job->axes, job->now);
+    FOR_EACH_BIT (axis, job->axes) {
+        drop_stale_inputs(job, (int)axis);
+        service->bank.staged[axis].touched = 0;
+    }
+    /* The bits that it keeps must not bring back what has just been dropped. */
+    if (job->request.function == MODBUS_FC_MASK_WRITE_REGISTER)
+        take_values(job);
     stage(job);
+
+    access_note_write(&service->access, job->peer, job->axes, job->now);
+    FOR_EACH_BIT (axis, job->axes)
+        authors_note_write(&service->authors[axis], job->peer, service->bank.staged[axis].touched,
+                           job->now);
     if (bank_commit(&service->bank, job->now) &&
         exchange_is_paced_by_modbus(service->bank.exchange)) {
         service->pacer = job->peer;

@@ -10,6 +10,9 @@ struct modbus_stream {
     int fd;
     struct modbus_peer peer;
     int64_t stuck_since; /* when it began to owe the rest of a frame, or a read; else 0 */
+    int64_t drained_at;  /* when the socket was last seen empty */
+    /* When the first byte in `in` reached this computer, and the last one. */
+    int64_t first_arrival, last_arrival;
     size_t in_size, out_size;
     uint8_t in[2 * MAX_FRAME_SIZE];
     uint8_t out[REQUESTS_PER_TURN * MAX_FRAME_SIZE];
