@@ -269,3 +269,34 @@ def test_when_the_pacing_client_falls_silent_the_watchdog_still_stops_the_axis(s
     assert client.push(5) < 0
     daemon.wait_for("x/state", FAULTED)
     assert client.read(FAULT) == 1 and client.read(VELOCITY, "f") == 0
+
+
+@pytest.mark.parametrize("kind, scale, fitting, too_far", [
+    ("int32", 1e-9, 2, 2.25), ("int32", -1e-9, -2, -2.25), ("int16", 1 / 1024, -32, 32),
+    ("uint16", 0.001, -0.0004, -0.0006)])
+def test_a_position_that_saturates_is_not_valid_wherever_that_is_read(start_daemon, kind, scale,
+                                                                      fitting, too_far):
+    own = {"registers": [
+        {"signal": "x/status"}, {"signal": "x/valid", "type": "uint16"},
+        {"signal": "x/admittance/outputPVA/position", "type": kind, "scale": scale},
+        {"signal": "y/admittance/massCoefficient", "type": "int16", "scale": 1e-9}]}
+    daemon = serve(start_daemon, axis(), axis("y", startPosition=0), modbus=own)
+    client = Client(daemon.port)
+    client.write(CONTROL + 100, "H", RUN)
+    client.write(CONTROL, "HHf24xf", RUN, 1, 0, fitting)
+    wait_until(lambda: client.read(STATE) == RUNNING)
+    client.write(CONTROL, "H", 0)
+    daemon.wait_for("x/state", IDLE)
+
+    def valid_bits_at(position):
+        client.write(REFERENCE, "f", position)
+        daemon.wait_for("x/admittance/referencePVA/position", client.read(REFERENCE, "f"))
+        daemon.ctl("reset", "x")
+        assert client.read(STATUS + 100) & 1
+        return [client.read(100) & 1, client.read(101), client.read(STATUS) & 1,
+                client.ask(struct.pack(">BHH", 2, 0, 1))[2]]
+
+    assert valid_bits_at(too_far) == [0] * 4
+    daemon.wait_for_log(f"outputPVA/position is {too_far}, which does not fit the {kind} at "
+                        "register 102")
+    assert valid_bits_at(fitting) == [1] * 4

@@ -4,11 +4,13 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "config/paths.h"
 #include "transport/modbus/register_value.h"
 
 /* A reload may shorten a time-out while a partial value waits. */
 #define RECHECK_NS (100 * NS_PER_MS)
 #define DOUBT_NS (100 * NS_PER_MS)
+#define LOG_INTERVAL 10.0
 
 void bank_init(struct register_bank *bank, struct exchange *exchange)
 {
@@ -85,12 +87,32 @@ static double field_value(const struct register_bank *bank, const struct registe
     return register_wrap_count(header_count(bank, field->signal.slot), field->type);
 }
 
+/* Status and position may be read apart, so the axis is not valid in any register or bit. */
+static void take_outputs(struct register_bank *bank, uint64_t axes)
+{
+    board_read_outputs(&bank->exchange->board, axes, &bank->snapshot);
+    for (int i = 0; i < bank->map.own_position_count; i++) {
+        const struct register_field *field = bank->map.own_positions[i];
+        union axis_signals *signals = &bank->snapshot.axes[field->signal.axis];
+        double position = signals->slot[field->signal.slot];
+        if (!(axes & BIT(field->signal.axis)) || signals->out.valid == 0 ||
+            register_holds(position, field->type, field->scale))
+            continue;
+        signals->out.valid = 0;
+        log_limited(&bank->saturation_logs[field->signal.axis], LOG_INTERVAL, LEVEL_WARNING,
+                    "modbus: valid reads 0, because %s is %g, which does not fit the %s at "
+                    "register %d with its scale of %g",
+                    signal_path(bank->exchange->config, field->signal).text, position,
+                    register_type_names[field->type], field->address, field->scale);
+    }
+}
+
 void bank_read(struct register_bank *bank, int first, int count, uint16_t *values)
 {
     uint64_t axes = 0;
     FOR_EACH_FIELD (field, &bank->map, first, first + count)
         axes |= field->is_input || field->signal.axis == HEADER_AXIS ? 0 : BIT(field->signal.axis);
-    board_read_outputs(&bank->exchange->board, axes, &bank->snapshot);
+    take_outputs(bank, axes);
 
     memset(values, 0, count * sizeof *values);
     FOR_EACH_FIELD (field, &bank->map, first, first + count) {
@@ -110,8 +132,7 @@ void bank_read(struct register_bank *bank, int first, int count, uint16_t *value
 void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint16_t *bits)
 {
     int first_axis = first / BITS_PER_AXIS, last_axis = (first + count - 1) / BITS_PER_AXIS;
-    board_read_outputs(&bank->exchange->board, low_bits(last_axis + 1) & ~low_bits(first_axis),
-                       &bank->snapshot);
+    take_outputs(bank, low_bits(last_axis + 1) & ~low_bits(first_axis));
     unsigned packed = 0;
     for (int at = first; at < first + count; at++) {
         if (at == first || at % BITS_PER_AXIS == 0)

@@ -3,6 +3,7 @@
 
 #include <sys/queue.h>
 
+#include "base/log.h"
 #include "rt/exchange.h"
 #include "transport/modbus/register_codec.h"
 #include "transport/modbus/register_map.h"
@@ -29,6 +30,7 @@ struct register_bank {
     LIST_HEAD(, partial_value) unfinished;
     uint64_t commits[MAX_AXES];
     struct snapshot snapshot;
+    struct log_limit saturation_logs[MAX_AXES];
 
     /* The write that is being put together. */
     bool has_unpublished; /* a change that no staging made */
@@ -43,7 +45,10 @@ struct register_bank {
 void bank_init(struct register_bank *bank, struct exchange *exchange);
 void bank_free(struct register_bank *bank);
 
-/* Addresses must be inside the map. Each read is of one tick. */
+/*
+ * Addresses must be inside the map. Each read is of one tick. An axis with a position that does not
+ * fit its register reads as not valid.
+ */
 void bank_read(struct register_bank *bank, int first, int count, uint16_t *values);
 /* `word` is SLOT_CONTROL_WORD or SLOT_STATUS_WORD; each of `bits` becomes 0 or 1. */
 void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint16_t *bits);

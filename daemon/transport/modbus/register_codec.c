@@ -112,6 +112,14 @@ void register_encode(double value, enum register_type type, double scale, enum w
         split_words(bits, MAX_REGISTER_WIDTH, order, registers);
 }
 
+bool register_holds(double value, enum register_type type, double scale)
+{
+    double count = value / scale, margin = type == TYPE_FLOAT32 || type == TYPE_FLOAT64 ? 0 : 0.5;
+    double low = bits_to_count(count_to_bits(-DBL_MAX, true, type), type);
+    double high = bits_to_count(count_to_bits(DBL_MAX, true, type), type);
+    return count > low - margin && count < high + margin;
+}
+
 double register_decode(const uint16_t *registers, enum register_type type, double scale,
                        enum word_order order)
 {

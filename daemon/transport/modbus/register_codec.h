@@ -23,5 +23,8 @@ static inline bool order_reverses_words(enum word_order order)
 void register_encode(double value, enum register_type type, double scale, enum word_order order,
                      uint16_t *registers);
 
+/* False if encoding would saturate the value, or if it is no number. Rounding does not count. */
+bool register_holds(double value, enum register_type type, double scale);
+
 double register_decode(const uint16_t *registers, enum register_type type, double scale,
                        enum word_order order);

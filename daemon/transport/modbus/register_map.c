@@ -88,6 +88,15 @@ static void note_axes(struct register_map *map, const struct engine_config *engi
     }
 }
 
+static void note_own_positions(struct register_map *map, int most)
+{
+    map->own_positions = allocate(most + 1, sizeof(const struct register_field *));
+    FOR_EACH_FIELD (field, map, USER_REGISTERS_FIRST, USER_REGISTERS_END)
+        if (field->has_model && !field->is_input &&
+            (signal_table[field->signal.slot].flags & POSITION))
+            map->own_positions[map->own_position_count++] = field;
+}
+
 void register_map_init(struct register_map *map, const struct config *config)
 {
     const struct list *own = &config->modbus.registers;
@@ -113,12 +122,14 @@ void register_map_init(struct register_map *map, const struct config *config)
     for (int i = 0; i < map->field_count; i++)
         for (int part = 0; part < map->fields[i].width; part++)
             map->at[map->fields[i].address + part] = &map->fields[i];
+    note_own_positions(map, own->count);
 }
 
 void register_map_free(struct register_map *map)
 {
     free(map->fields);
     free((void *)map->at);
+    free((void *)map->own_positions);
 }
 
 const struct register_field *register_map_first(const struct register_map *map, int from, int end)

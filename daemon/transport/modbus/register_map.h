@@ -52,6 +52,9 @@ struct register_map {
     const struct register_field **at; /* for each address below `end`; NULL where unused */
     uint64_t writable_axes;           /* bit per axis that takes any input from Modbus clients */
     uint64_t force_axes;              /* those that take the force from them */
+    /* The output positions in the user's layout, whose type and scale may be too narrow. */
+    const struct register_field **own_positions;
+    int own_position_count;
 };
 
 void register_map_init(struct register_map *map, const struct config *config);
