@@ -36,7 +36,7 @@ static void print_table_row(const struct map_row *row, int name_width)
     buffer_free(&note);
 }
 
-static void print_table(const struct map_rows *rows, enum word_order order)
+static void print_table(const struct map_rows *rows, const struct config *config)
 {
     int name_width = 0;
     for (int i = 0; i < rows->count; i++) {
@@ -45,7 +45,7 @@ static void print_table(const struct map_rows *rows, enum word_order order)
     }
     printf("Register map version %d, word order %s. Addresses count from 0.\n\n"
            "address  4xxxx  access  type     %-*s  note\n",
-           MAP_VERSION, word_order_names[order], name_width, "signal");
+           MAP_VERSION, word_order_names[config->modbus.word_order], name_width, "signal");
     for (int i = 0; i < rows->count; i++) {
         int block = rows->at[i].field->address / AXIS_BLOCK_SIZE;
         if (i > 0 && block != rows->at[i - 1].field->address / AXIS_BLOCK_SIZE)
@@ -73,9 +73,9 @@ static void print_text_cell(const char *text)
     putchar('"');
 }
 
-static void print_csv(const struct map_rows *rows, enum word_order order)
+static void print_csv(const struct map_rows *rows, const struct config *config)
 {
-    (void)order;
+    (void)config;
     puts("address,reference,bit,bitAddress,access,type,scale,signal,unit,description");
     for (const struct map_row *row = rows->at; row < rows->at + rows->count; row++) {
         printf("%d,%d,", row->field->address, FIRST_REFERENCE + row->field->address);
@@ -94,7 +94,7 @@ static void print_csv(const struct map_rows *rows, enum word_order order)
 
 static const struct map_format {
     const char *name;
-    void (*print)(const struct map_rows *rows, enum word_order order);
+    void (*print)(const struct map_rows *rows, const struct config *config);
 } formats[] = {{"table", print_table}, {"csv", print_csv}, {"iec", map_print_iec}};
 
 static const struct map_format *find_format(const char *name)
@@ -123,7 +123,7 @@ static enum exit_status run(const struct invocation *call)
 
     struct map_rows rows;
     map_rows_init(&rows, config);
-    format->print(&rows, config->modbus.word_order);
+    format->print(&rows, config);
     map_rows_free(&rows);
     config_free(config);
     return EXIT_DONE;

@@ -65,19 +65,51 @@ def test_the_table_has_both_notations_and_only_what_exists(print_map):
     assert "actuator/" not in table
 
 
-def test_declarations_are_valid_and_unique_for_any_axis_name(print_map):
-    names = ["x", "X", "x_", "x-", "a--b", "a__b", "_", "__", "1", "VAR", "user_x", "x_heartbeat"]
-    own = {"registers": [{"signal": "x/tick"}, {"signal": "x/tick"}]}
-    config = configuration(*map(axis, names), modbus=own)
-    text = re.sub(r"\(\*.*?\*\)", "", print_map(config, "--format", "iec").stdout)
-    lines = [line.strip() for line in text.splitlines() if line.startswith(" ")]
-    declared = [re.fullmatch(r"([A-Za-z]+(?:_[A-Za-z0-9]+)*) : [A-Z]+(?: := (\d+))?;", line)
-                for line in lines]
-    assert all(declared)
-    assert len({match[1].upper() for match in declared}) == len(declared)
-    assert [match[2] for match in declared if match[1].startswith("admitAt_")] == [
+NAME = r"[A-Za-z]+(?:_[A-Za-z0-9]+)*"
+DECLARATIONS = rf"(?:{NAME} : [A-Z]+(?: := \d+)?; )+"
+# The part of the standard's grammar that the file needs.
+LIBRARY = (
+    rf"PROGRAM (?P<program>{NAME}) VAR_EXTERNAL (?P<external>{DECLARATIONS})END_VAR "
+    rf"VAR {DECLARATIONS}END_VAR {NAME} := {NAME} = \d+; END_PROGRAM "
+    rf"CONFIGURATION {NAME} VAR_GLOBAL (?P<values>{DECLARATIONS})END_VAR "
+    rf"RESOURCE {NAME} ON {NAME} VAR_GLOBAL CONSTANT (?P<constants>{DECLARATIONS})END_VAR "
+    rf"TASK (?P<task>{NAME})\(INTERVAL := T#(?P<interval>\d+(?:\.\d+)?)ms, PRIORITY := \d+\); "
+    rf"PROGRAM {NAME} WITH (?P=task) : (?P=program); END_RESOURCE END_CONFIGURATION")
+
+
+def library_of(done):
+    library = re.fullmatch(LIBRARY, " ".join(re.sub(r"\(\*.*?\*\)", "", done.stdout).split()))
+    assert library, done.stdout
+    return library
+
+
+def test_declarations_are_valid_short_and_unique_for_any_axis_name(print_map):
+    names = ["x", "X", "x_", "x-", "a--b", "a__b", "_", "__", "1", "VAR", "user_x", "x_heartbeat",
+             "axis0", "axis14", "a" * 31, "a" * 30 + "b", *("n" * size for size in range(2, 20))]
+    longest = f"{'a' * 31}/admittance/accelerationTorqueCorrection"
+    own = {"registers": [{"signal": signal} for signal in ("x/tick", longest) * 2]}
+    config = configuration(*(axis(name, actuator=ACTUATOR) for name in names), modbus=own,
+                           period="250us")
+    library = library_of(print_map(config, "--format", "iec"))
+    assert library["interval"] == "0.25" and library["external"] in library["values"]
+
+    declared = re.findall(r"(\w+) : ", library["values"] + library["constants"])
+    assert max(map(len, declared)) == 32
+    assert len({name.upper() for name in declared}) == len(declared)
+    stems, addresses = zip(*re.findall(r"admitAt(\w+) : UINT := (\d+)", library["constants"]))
+    assert list(stems) == re.findall(r"admit(\w+) : ", library["values"])
+    assert list(addresses) == [
         row["address"] for row in rows_of(print_map(config, "--format", "csv")) if not row["bit"]]
-    assert "admitAt_x_measuredTorque : UINT := 1002;" in lines
+
+
+def test_a_name_is_shortened_only_as_far_as_it_must_be(print_map):
+    config = configuration(axis(), axis("shoulder_pan_joint"), modbus={})
+    constants = library_of(print_map(config, "--format", "iec"))["constants"]
+    for name, value in {"admitAt_x_measuredTorque": 1002, "admitAt_x_outputPVA_acceleration": 1056,
+                        "admitAt_x_accTorqueCorr": 1074, "admitAt_axis1_outPVA_pos": 1152,
+                        "admitAt_shoulder_pan_joint_state": 1179, "admitControlBit_clearFault": 5,
+                        "admitControlBit_connSpringRefPos": 3}.items():
+        assert f"{name} : UINT := {value};" in constants
 
 
 def test_map_refuses_clearly(print_map):

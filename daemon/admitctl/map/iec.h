@@ -3,5 +3,8 @@
 
 #include "admitctl/map/rows.h"
 
-/* To stdout: a global variable for each value, and constants for addresses and bit numbers. */
-void map_print_iec(const struct map_rows *rows, enum word_order order);
+/*
+ * To stdout: a CONFIGURATION with a global variable for each value, and constants for addresses and
+ * bit numbers.
+ */
+void map_print_iec(const struct map_rows *rows, const struct config *config);
