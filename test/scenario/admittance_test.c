@@ -126,6 +126,19 @@ START_TEST(mass_correction_cancels_its_share_of_the_mass)
 }
 END_TEST
 
+START_TEST(a_bad_input_acceleration_drives_nothing)
+{
+    rig_start_model("massCorrection: 0.5");
+    rig_write("x/admittance/inputPVA/acceleration", 4);
+    rig_run(1000);
+    assert_near(rig.setpoint->velocity, 0.1, 1e-12);
+    rig_write("x/admittance/inputPVA/acceleration", NAN);
+    rig_run(1000);
+    assert_near(rig.setpoint->velocity, 0, 1e-12);
+    assert_warns(BAD_INPUT_ACCELERATION);
+}
+END_TEST
+
 #define STEPPED "{x: [0, 1], y: [10, 20], input: " VIRTUAL_MASS "}"
 static const struct filter_case {
     const char *keys, *output;
@@ -417,6 +430,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_published_starting_point);
     tcase_add_test(tests, a_force_moves_the_setpoint_in_the_tick_that_reads_it);
     tcase_add_test(tests, mass_correction_cancels_its_share_of_the_mass);
+    tcase_add_test(tests, a_bad_input_acceleration_drives_nothing);
     tcase_add_test(tests, the_acceleration_low_pass_smooths_only_that_output);
     tcase_add_test(tests, symptom_a_force_spike_passes_unless_the_torque_limiter_is_on);
     tcase_add_test(tests, an_acceleration_limit_brakes_before_the_end_of_travel);
