@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 struct oscillation_params {
-    double min_frequency, min_speed;
+    double min_frequency, min_speed; /* Hz, m/s */
     int cycles;
 };
 
@@ -15,8 +15,11 @@ struct oscillation_state {
     double swing_age, swing_peak, last_peak;
     double first_span; /* peak to peak, when the count began */
     int64_t swings;
+    double last_span;
+    int64_t shrinking_swings; /* in a row */
 };
 
-/* True once the oscillation has lasted `cycles`. Real-time safe. */
+/* True once the oscillation has lasted `cycles`. `velocity` is in m/s and `dt` in s. For the
+ * tick's thread: real-time safe. */
 bool oscillation_step(const struct oscillation_params *params, struct oscillation_state *state,
                       double velocity, double dt);
