@@ -128,6 +128,10 @@ static void prepare_step(const struct axis_tick *tick, const struct input_frame 
     if (tick->plan->canceller.enable)
         step->noise = canceller_step(&tick->engine->histories[tick->index].canceller,
                                      &tick->plan->canceller, step->force);
+    if (canceller_is_gliding(&axis->admittance.canceller_glide))
+        step->noise = canceller_glide_step(&axis->admittance.canceller_glide,
+                                           &tick->engine->histories[tick->index].canceller,
+                                           step->force, step->noise);
     /* Taking the estimate off a force that counts as 0 would make a force out of nothing. */
     if (axis->warnings & WARNING(BAD_FORCE))
         step->noise = 0;
@@ -135,6 +139,7 @@ static void prepare_step(const struct axis_tick *tick, const struct input_frame 
     if (axis_is(axis, STATE_RUNNING))
         check_force_and_position(tick);
     step->running = axis_is(axis, STATE_RUNNING) && !(tick->frame->events & EVENT_BRAKE);
+    step->waits_for_retune = axis_is(axis, STATE_RUNNING) && !step->running;
     if ((tick->frame->events & EVENT_BRAKE) && !admittance_is_stopping(&axis->admittance))
         admittance_stop(&tick->plan->admittance, &axis->admittance, tick->plan->stop_ticks);
     member->before = axis->admittance.motion;

@@ -59,11 +59,9 @@ uint64_t engine_retune_overruns(const struct engine *engine, const struct engine
 {
     uint64_t overruns = 0;
     for (int i = 0; i < next->axis_count; i++) {
-        const struct admittance_state *state = &engine->axes[i].admittance;
-        struct range travel = next->axes[i].plan.admittance.position;
-        double position = state->motion.position, velocity = state->motion.setpoint_velocity;
-        if (!state->pinned &&
-            (velocity > 0 ? position >= travel.max : velocity < 0 && position <= travel.min))
+        const struct axis_plan *old = &engine->config->axes[i].plan, *new = &next->axes[i].plan;
+        if (admittance_would_overrun(&old->admittance, &new->admittance,
+                                     &engine->axes[i].admittance, new->retune_ticks))
             overruns |= BIT(i);
     }
     return overruns;
@@ -80,7 +78,8 @@ void engine_retune(struct engine *engine, const struct engine_config *next)
         if (old->sensor_hash != new->sensor_hash)
             sensor_retune(&axis->sensor, new->retune_ticks);
         if (old->canceller_hash != new->canceller_hash)
-            canceller_restart(&engine->histories[i].canceller);
+            canceller_retune(&engine->histories[i].canceller, &axis->admittance.canceller_glide,
+                             &new->canceller, new->retune_ticks);
         if (!axis_is(axis, STATE_WAITING))
             actuation_retune(&engine->config->axes[i], &next->axes[i], &axis->actuator);
     }

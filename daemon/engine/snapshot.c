@@ -35,6 +35,7 @@ const struct state_part state_parts[] = {
     UP_TO("admittance/glide", admittance.glide, admittance.glide.gains),
     WHOLE("admittance/glide/gains", admittance.glide.gains),
     REST("admittance/glide/carries", admittance.glide.mass, admittance.glide),
+    WHOLE("admittance/canceller_glide", admittance.canceller_glide),
     WHOLE("actuator/next", actuator.next),
     REST("actuator", actuator.mode, actuator),
     WHOLE("sensor", sensor),
@@ -144,7 +145,7 @@ void snapshot_adopt_tuning(struct engine *engine, const struct engine_config *ne
 {
     engine_retune(engine, next);
     for (struct axis *axis = engine->axes; axis < engine->axes + next->axis_count; axis++) {
-        axis->admittance.glide.ticks_left = 0;
+        admittance_end_glides(&axis->admittance);
         axis->sensor.glide_ticks_left = 0;
         axis->actuator.glide_ticks_left = 0;
     }

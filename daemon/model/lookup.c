@@ -46,6 +46,14 @@ struct lookup_piece lookup_piece_at(const struct lookup *lookup, double x)
                                  point->slope};
 }
 
+bool lookup_equals(const struct lookup *a, const struct lookup *b)
+{
+    bool equal = a->count == b->count && a->symmetric == b->symmetric;
+    for (int i = 0; equal && i < a->count; i++)
+        equal = a->points[i].x == b->points[i].x && a->points[i].y == b->points[i].y;
+    return equal;
+}
+
 void lookup_range(const struct lookup *lookup, double *least, double *most)
 {
     *least = *most = lookup->points[0].y;

@@ -40,6 +40,8 @@ struct lookup {
 /* The parameters must be valid: enough points, x rising. */
 void lookup_prepare(struct lookup *lookup, const struct table_params *params);
 
+bool lookup_equals(const struct lookup *a, const struct lookup *b);
+
 /* The least and the greatest value. */
 void lookup_range(const struct lookup *lookup, double *least, double *most);
 

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "model/admittance/params.h"
+#include "model/canceller/canceller.h"
 
 /* Positions are in the coordinates of the published setpoint, so the offset moves them all. */
 struct admittance_motion {
@@ -25,11 +26,21 @@ struct carry {
     double shrink, extra;
 };
 
-/* The dead zone before a retune. Moving a gate's edge past the force would step it, so it fades. */
-struct fading_zone {
-    double width;
+struct dead_zone {
+    double width; /* N */
     int64_t subtracts;
-    double share; /* at the start of the glide */
+};
+
+/*
+ * The dead zone before a retune. Moving a gate's edge past the force would step it, so it fades.
+ * After several retunes in a row it is a mix of the narrowest and the widest of their zones.
+ */
+struct fading_zone {
+    struct dead_zone narrow;
+    double share; /* of the fading zone against the model's own, at the start of the glide */
+    struct dead_zone wide;
+    double wide_share; /* of `wide` against `narrow` */
+    double force;      /* N, that it was given in the glide's latest tick */
 };
 
 struct admittance_glide {
@@ -40,6 +51,8 @@ struct admittance_glide {
     double push_back;
     struct range overspeed; /* how far the velocity lay beyond its new limits */
     struct fading_zone zone;
+    double push_back_withheld; /* N: the part of `push_back` that only cancels the new table */
+    double acceleration_lag;   /* ticks by which accelerationLowPass was slower than it is now */
 };
 
 /* All zero is a model at rest at 0. */
@@ -54,7 +67,10 @@ struct admittance_state {
     int64_t pinned;         /* the last tick held the position while disabled */
     int64_t catching_up;    /* with the tracked reference */
     int64_t stop_ticks_left;
+    int64_t jog_withheld;        /* in the last tick, by a retune that waited for the axis */
+    int64_t jog_ease_ticks_left; /* over which a jog that a retune has set free comes back */
     struct admittance_glide glide;
+    struct canceller_glide canceller_glide;
 };
 
 /* Puts the setpoint, offset included, at rest at a position, and restarts the filters. */
@@ -69,7 +85,22 @@ static inline bool admittance_is_stopping(const struct admittance_state *state)
     return state->stop_ticks_left > 0;
 }
 
+/*
+ * Whether a retune with a glide of `ticks` would leave the setpoint too fast for the end of travel
+ * ahead. It must then brake under the old tuning first.
+ */
+bool admittance_would_overrun(const struct admittance_model *old,
+                              const struct admittance_model *new,
+                              const struct admittance_state *state, int64_t ticks);
+
 /* Call between the last tick of the old tuning and the first of the new one. */
 void admittance_retune(const struct admittance_model *old, const struct admittance_model *new,
                        struct admittance_state *state, const struct admittance_outputs *outputs,
                        int64_t ticks);
+
+/* Takes up the present tuning at once. */
+static inline void admittance_end_glides(struct admittance_state *state)
+{
+    state->glide.ticks_left = 0;
+    state->canceller_glide = (struct canceller_glide){0};
+}

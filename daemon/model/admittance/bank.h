@@ -14,6 +14,7 @@ struct admittance_tick {
     double noise;                           /* the canceller's estimate, or 0 */
     int64_t running;                        /* false: finish any stop, then hold */
     int64_t tracks_reference;               /* while disabled */
+    int64_t waits_for_retune;               /* it is held, but its spring and damper still act */
     double drivers[ADMITTANCE_TABLE_COUNT]; /* for each table that another signal drives */
     uint64_t warnings;                      /* the result */
 };

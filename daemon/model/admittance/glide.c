@@ -84,20 +84,122 @@ static struct range first_velocity_limits(const struct admittance_model *old,
                           now.max > was.max ? was.max : first.max};
 }
 
-/* Only one zone can fade: one that is fading already stays, unless the model's own matters more. */
+/* One side of a model's limits, as the setpoint that moves that way sees it. All are sizes. */
+struct way_ahead {
+    double distance, braking, speed_limit, taper;
+};
+
+static struct way_ahead way_ahead(const struct admittance_model *model,
+                                  const struct admittance_motion *motion)
+{
+    bool up = motion->setpoint_velocity > 0;
+    double distance =
+        up ? model->position.max - motion->position : motion->position - model->position.min;
+    return (struct way_ahead){distance, up ? -model->acceleration.min : model->acceleration.max,
+                              up ? model->gains.velocity.max : -model->gains.velocity.min,
+                              taper_share(&model->tables[TAPER_TABLE], distance)};
+}
+
+bool admittance_would_overrun(const struct admittance_model *old,
+                              const struct admittance_model *new,
+                              const struct admittance_state *state, int64_t ticks)
+{
+    double speed = fabs(state->motion.setpoint_velocity), dt = new->dt;
+    if (state->pinned || speed == 0)
+        return false;
+    struct way_ahead was = way_ahead(old, &state->motion), now = way_ahead(new, &state->motion);
+    if (now.distance <= 0)
+        return true;
+
+    double slowed = speed - now.braking * dt;
+    bool cannot_brake = slowed > 0 && slowed * (dt + slowed / (2 * now.braking)) > now.distance;
+    /* The glide would still be giving up the excess speed when the end is reached. */
+    bool outruns_taper = now.taper < was.taper && speed > now.taper * now.speed_limit &&
+                         speed * (double)ticks * dt > now.distance;
+    return (cannot_brake && (now.distance < was.distance || now.braking < was.braking)) ||
+           outruns_taper;
+}
+
+static double fading_zone_pass(const struct fading_zone *zone, double force)
+{
+    double narrow = dead_zone_pass(zone->narrow, force);
+    if (zone->wide_share == 0)
+        return narrow;
+    return blend(dead_zone_pass(zone->wide, force), narrow, zone->wide_share);
+}
+
+double glide_dead_zone(const struct admittance_glide *glide, double force, double passed)
+{
+    return blend(fading_zone_pass(&glide->zone, force), passed,
+                 glide_remaining(glide) * glide->zone.share);
+}
+
+/* One zone that passes of the latest force just what `fading` and `own` do together. */
+static struct fading_zone merged_zone(struct fading_zone fading, struct dead_zone own)
+{
+    struct dead_zone narrow = fading.narrow, wide = fading.wide_share ? fading.wide : narrow;
+    struct fading_zone merged = {
+        .narrow = {lesser(narrow.width, own.width), narrow.subtracts && own.subtracts},
+        .wide = {greater(wide.width, own.width), wide.subtracts || own.subtracts},
+        .share = 1,
+        .force = fading.force};
+
+    double most = dead_zone_pass(merged.narrow, fading.force);
+    double least = dead_zone_pass(merged.wide, fading.force);
+    double passed = blend(fading_zone_pass(&fading, fading.force),
+                          dead_zone_pass(own, fading.force), fading.share);
+    double width =
+        blend(blend(wide.width, narrow.width, fading.wide_share), own.width, fading.share);
+    /* Where any mix would pass the same, the mean width is kept instead. */
+    if (most != least)
+        merged.wide_share = (most - passed) / (most - least);
+    else if (merged.wide.width > merged.narrow.width)
+        merged.wide_share =
+            (width - merged.narrow.width) / (merged.wide.width - merged.narrow.width);
+    merged.wide_share = clamp(merged.wide_share, 0, 1);
+    return merged;
+}
+
 static struct fading_zone first_zone(const struct admittance_model *old,
                                      const struct admittance_model *new,
                                      const struct admittance_glide *glide)
 {
+    struct dead_zone own = {old->gains.dead_zone, old->subtracts_dead_zone};
     struct fading_zone fading = glide->zone;
     fading.share *= glide_remaining(glide);
-    bool changes = old->gains.dead_zone != new->gains.dead_zone ||
-                   old->subtracts_dead_zone != new->subtracts_dead_zone;
-    if (!changes)
+    bool changes = own.width != new->gains.dead_zone || own.subtracts != new->subtracts_dead_zone;
+    if (!changes || fading.share == 1)
         return fading;
-    if (fading.share > 0.5)
-        return (struct fading_zone){fading.width, fading.subtracts, 1};
-    return (struct fading_zone){old->gains.dead_zone, old->subtracts_dead_zone, 1};
+    if (fading.share == 0)
+        return (struct fading_zone){.narrow = own, .share = 1};
+    return merged_zone(fading, own);
+}
+
+/* A slower filter steps nothing; a quicker one would close the gap to its input at once. */
+static double first_acceleration_lag(const struct admittance_model *old,
+                                     const struct admittance_model *new,
+                                     const struct admittance_glide *glide)
+{
+    double from = glide_acceleration_share(glide, old->filter_shares[ACCELERATION_FILTER]);
+    double to = new->filter_shares[ACCELERATION_FILTER];
+    return from < to ? 1 / greater(from, TINY) - 1 / greater(to, TINY) : 0;
+}
+
+static bool limits_acceleration(const struct admittance_model *model)
+{
+    return isfinite(model->acceleration.min) && isfinite(model->acceleration.max);
+}
+
+/* Nothing else would keep the jog from stepping to what its input asks for. */
+static bool frees_jog(const struct admittance_model *old, const struct admittance_model *new,
+                      const struct admittance_state *state)
+{
+    bool drops_limit = (isfinite(old->acceleration.min) && isinf(new->acceleration.min)) ||
+                       (isfinite(old->acceleration.max) && isinf(new->acceleration.max));
+    const struct lookup *was = &old->tables[TAPER_TABLE], *now = &new->tables[TAPER_TABLE];
+    bool moves_taper = now->driven && !lookup_equals(was, now);
+    return !limits_acceleration(new) &&
+           (state->jog_withheld || !old->enable || drops_limit || moves_taper);
 }
 
 void admittance_retune(const struct admittance_model *old, const struct admittance_model *new,
@@ -113,11 +215,16 @@ void admittance_retune(const struct admittance_model *old, const struct admittan
     from.damper_limit =
         first_limit(from.damper_limit, new->gains.damper_limit, outputs->damper_force);
     from.velocity = first_velocity_limits(old, new, from.velocity, &state->motion);
-    state->glide = (struct admittance_glide){.ticks = ticks,
-                                             .ticks_left = ticks,
-                                             .unmeasured = 1,
-                                             .gains = from,
-                                             .zone = first_zone(old, new, &state->glide)};
+    state->glide = (struct admittance_glide){
+        .ticks = ticks,
+        .ticks_left = ticks,
+        .unmeasured = 1,
+        .gains = from,
+        .zone = first_zone(old, new, &state->glide),
+        .acceleration_lag = first_acceleration_lag(old, new, &state->glide),
+    };
+    if (frees_jog(old, new, state))
+        state->jog_ease_ticks_left = ticks;
 
     /* A stop under way may need longer under a new acceleration limit. */
     if (admittance_is_stopping(state))

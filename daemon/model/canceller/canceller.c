@@ -51,6 +51,15 @@ static bool playback_expired(const struct canceller_playback *playback, int slow
 }
 
 /* Returns the prediction for this tick, muted or not. */
+static double playback_advance(struct canceller_playback *playback, double force)
+{
+    struct wave basis = wave_basis(playback->model.phase);
+    double predicted = wave_dot(&playback->model.wave, &basis);
+    oscillation_tick(&playback->model);
+    playback_watch(playback, force, predicted);
+    return predicted;
+}
+
 static double playback_step(struct canceller_state *state, int slow_samples, double force)
 {
     struct canceller_playback *playback = &state->playback;
@@ -63,11 +72,7 @@ static double playback_step(struct canceller_state *state, int slow_samples, dou
             state->octaves[n].learner.scatter = 0;
         return 0;
     }
-    struct wave basis = wave_basis(playback->model.phase);
-    double predicted = wave_dot(&playback->model.wave, &basis);
-    oscillation_tick(&playback->model);
-    playback_watch(playback, force, predicted);
-    return predicted;
+    return playback_advance(playback, force);
 }
 
 static void consider_offer(struct canceller_state *state, int n, const struct learner_offer *offer,
@@ -110,12 +115,16 @@ static void search_octave(struct canceller_state *state, int n, int fast_samples
         state->playback.source = 0;
 }
 
+/* Far below any sensor's resolution, and its powers stay far above the denormals. */
+static double without_dust(double force)
+{
+    return fabs(force) < 1e-30 ? 0 : force;
+}
+
 double canceller_step(struct canceller_state *state, const struct canceller_params *params,
                       double force)
 {
-    /* Far below any sensor's resolution, and its powers stay far above the denormals. */
-    if (fabs(force) < 1e-30)
-        force = 0;
+    force = without_dust(force);
     double predicted = playback_step(state, params->slow_samples, force);
     double estimate = state->playback.harmful_ticks ? 0 : predicted;
 
@@ -132,4 +141,47 @@ double canceller_step(struct canceller_state *state, const struct canceller_para
             search_octave(state, n, params->fast_samples);
     }
     return estimate;
+}
+
+static bool is_audible(const struct canceller_playback *playback)
+{
+    return playback->model.rate > 0 && !playback->harmful_ticks;
+}
+
+static double share_left(const struct canceller_glide *glide, int64_t ticks_left)
+{
+    return ticks_left ? (double)ticks_left / (double)glide->ticks : 0;
+}
+
+void canceller_retune(struct canceller_state *state, struct canceller_glide *glide,
+                      const struct canceller_params *params, int64_t ticks)
+{
+    double share =
+        is_audible(&glide->old) ? glide->share * share_left(glide, glide->out_ticks_left) : 0;
+    /* Two waves that are both heard describe one ripple, so the newer can stand for both. */
+    if (is_audible(&state->playback)) {
+        share += 1 - share_left(glide, glide->in_ticks_left);
+        glide->old = state->playback;
+    }
+    glide->share = share;
+    glide->ticks = ticks;
+    glide->out_ticks_left = share > 0 ? ticks : 0;
+    glide->in_ticks_left = params->enable ? ticks : 0;
+    canceller_restart(state);
+}
+
+double canceller_glide_step(struct canceller_glide *glide, const struct canceller_state *state,
+                            double force, double estimate)
+{
+    estimate *= 1 - share_left(glide, glide->in_ticks_left);
+    if (glide->in_ticks_left && state->playback.model.rate > 0)
+        glide->in_ticks_left--;
+    if (!glide->out_ticks_left)
+        return estimate;
+
+    /* It is still watched, or a ripple that stops would be felt inverted to the end of the glide.
+     */
+    double share = glide->share * share_left(glide, glide->out_ticks_left--);
+    double predicted = playback_advance(&glide->old, without_dust(force));
+    return glide->old.harmful_ticks ? estimate : estimate + share * predicted;
 }

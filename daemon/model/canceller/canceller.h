@@ -1,4 +1,7 @@
-/* The noise canceller: finds a repeating disturbance in a force and predicts it. */
+/*
+ * The noise canceller: finds a repeating disturbance in a force and predicts it. The caller owns
+ * the state. For the tick's thread: all is real-time safe.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -49,9 +52,33 @@ struct canceller_state {
     struct canceller_octave octaves[CANCELLER_OCTAVES];
 };
 
-/* Forgets everything. Call it when the parameters change. Real-time safe. */
+/*
+ * After a retune the old wave fades out, and the first new one fades in. It is kept apart from the
+ * canceller's state, as it outlasts a canceller that is turned off. All zero is no glide.
+ */
+struct canceller_glide {
+    int64_t ticks, out_ticks_left, in_ticks_left;
+    double share; /* of the old wave, at the start of the glide */
+    struct canceller_playback old;
+};
+
+/* Forgets everything. */
 void canceller_restart(struct canceller_state *state);
 
-/* The repeating part of this tick's force, which is finite and at most 1e18. Real-time safe. */
+/* Between two ticks: starts again for `params`, with a glide of `ticks`. */
+void canceller_retune(struct canceller_state *state, struct canceller_glide *glide,
+                      const struct canceller_params *params, int64_t ticks);
+
+/* The repeating part of this tick's force, in N. The force is finite and at most 1e18. */
 double canceller_step(struct canceller_state *state, const struct canceller_params *params,
                       double force);
+
+static inline bool canceller_is_gliding(const struct canceller_glide *glide)
+{
+    return (glide->out_ticks_left | glide->in_ticks_left) != 0;
+}
+
+/* Each tick of a glide: what to use in place of canceller_step's `estimate`, or of 0 if it is off.
+ */
+double canceller_glide_step(struct canceller_glide *glide, const struct canceller_state *state,
+                            double force, double estimate);

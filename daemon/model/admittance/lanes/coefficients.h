@@ -9,12 +9,22 @@ VECTOR_FUNCTION vector table_at(const struct work *work, enum admittance_table t
     return reader_sample(READER(table), input).value;
 }
 
+RARE_FUNCTION vector gliding_acceleration_share(const struct work *work)
+{
+    vector share = MODEL(filter_shares[ACCELERATION_FILTER]);
+    FOR_EACH_LANE (lane, work->gliding)
+        share[lane] = glide_acceleration_share(&work->bank->jobs[lane].state->glide, share[lane]);
+    return share;
+}
+
 /* A filter starts at its first input, and again after a retune, whose glide bridges the gap. */
 VECTOR_FUNCTION vector filter_share(const struct work *work, enum admittance_filter which)
 {
     mask restarts = ~is_set(STATE(filters_started));
     if (which != ACCELERATION_FILTER)
         restarts |= is_set(STATE(glide.unmeasured));
+    else if (rarely_any(work->gliding))
+        return choose(restarts, 1, gliding_acceleration_share(work));
     return choose(restarts, 1, MODEL(filter_shares[which]));
 }
 
@@ -50,13 +60,13 @@ RARE_FUNCTION void glide_coefficients(struct work *work, struct step_problem *pr
             glide->mass = carry_between(last->mass, OUT(mass)[lane]);
             glide->damping = carry_between(last->damping, damping[lane]);
             glide->stiffness = carry_between(last->stiffness, OUT(stiffness)[lane]);
-            glide->push_back = STATE(push_back)[lane] - problem->push_back.value[lane];
+            glide_measure_push_back(glide, STATE(push_back)[lane], problem->push_back.value[lane]);
         }
         OUT(mass)[lane] = carry_apply(glide->mass, remaining, OUT(mass)[lane]);
         OUT(stiffness)[lane] = carry_apply(glide->stiffness, remaining, OUT(stiffness)[lane]);
         problem->damper.scale[lane] *= 1 - remaining * glide->damping.shrink;
         problem->damper.extra[lane] = remaining * glide->damping.extra;
-        problem->spring.bias[lane] = remaining * glide->push_back;
+        problem->spring.bias[lane] = glide_push_back(glide, problem->push_back.value[lane]);
     }
 }
 
@@ -107,10 +117,9 @@ VECTOR_FUNCTION vector past_dead_zone(vector force, vector width, mask subtracts
 RARE_FUNCTION vector fade_old_dead_zone(const struct work *work, vector force, vector passed)
 {
     FOR_EACH_LANE (lane, work->gliding) {
-        const struct admittance_glide *glide = &work->bank->jobs[lane].state->glide;
-        mask subtracts = (mask){0} - (glide->zone.subtracts != 0);
-        vector old = past_dead_zone(force, SPREAD(glide->zone.width), subtracts);
-        passed[lane] = blend(old[lane], passed[lane], glide_remaining(glide) * glide->zone.share);
+        struct admittance_glide *glide = &work->bank->jobs[lane].state->glide;
+        glide->zone.force = TICK(force)[lane] - TICK(noise)[lane];
+        passed[lane] = glide_dead_zone(glide, force[lane], passed[lane]);
     }
     return passed;
 }

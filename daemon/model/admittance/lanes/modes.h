@@ -69,6 +69,18 @@ RARE_FUNCTION vector share_kept(vector ticks_left, mask lanes)
     return kept;
 }
 
+/* The jog grows in a straight line to what it may be. Giving it up is never delayed. */
+VECTOR_FUNCTION vector ease_jog_in(struct work *work, struct span velocity, mask lanes)
+{
+    vector ticks_left = STATE(jog_ease_ticks_left), target = within(IN(input.velocity), velocity);
+    vector missing = target - within(MOTION(jog), zero_to(target));
+    mask short_of_it = lanes & (missing != 0);
+    STATE(jog_ease_ticks_left) =
+        choose(lanes, only(short_of_it, counted_down(ticks_left)), ticks_left);
+    return choose(short_of_it, target - share_kept(ticks_left, lanes) * missing,
+                  IN(input.velocity));
+}
+
 VECTOR_FUNCTION void move_freely(struct work *work, const struct step_problem *problem, mask lanes)
 {
     vector before[WORDS(motion)];
@@ -88,7 +100,11 @@ VECTOR_FUNCTION void move_freely(struct work *work, const struct step_problem *p
     if (rarely_any(work->gliding))
         wish.jog_excess_kept = share_kept(STATE(glide.ticks_left), work->gliding);
     move_by_force(work, problem, &wish, lanes & (IN(disable_dynamics) == 0));
-    motion_advance(work, velocity_range(work, lanes), &wish, lanes);
+    struct span velocity = velocity_range(work, lanes);
+    mask eases = lanes & is_set(STATE(jog_ease_ticks_left));
+    if (rarely_any(eases))
+        wish.jog = ease_jog_in(work, velocity, eases);
+    motion_advance(work, velocity, &wish, lanes);
     if (rarely_any(~lanes))
         motion_restore(work, before, ~lanes);
 }

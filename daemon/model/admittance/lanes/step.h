@@ -47,6 +47,8 @@ VECTOR_FUNCTION void step_lanes(struct work *work, mask enable)
     STATE(catching_up) = only(running & is_set(TICK(tracks_reference)), STATE(catching_up));
     mask enabled = enable & (IN(disable) == 0) & ~is_set(STATE(catching_up));
     mask free = running & ~stopping & enabled, disabled = running & ~stopping & ~enabled;
+    STATE(jog_withheld) = as_flag(is_set(TICK(waits_for_retune)));
+    STATE(jog_ease_ticks_left) = only(running & ~disabled, STATE(jog_ease_ticks_left));
     if (__builtin_expect(any(free), 1))
         move_freely(work, &problem, free);
     if (rarely_any(disabled))
@@ -56,7 +58,7 @@ VECTOR_FUNCTION void step_lanes(struct work *work, mask enable)
     MOTION(anchor) = choose(connected, MOTION(anchor), MOTION(position));
 
     /* A held axis gives no force, or its loaded spring would drive the next of a chain for ever. */
-    mask held = ~running & ~is_set(STATE(stop_ticks_left));
+    mask held = ~running & ~is_set(STATE(stop_ticks_left)) & ~is_set(TICK(waits_for_retune));
     publish_forces(work, &problem, enabled & ~held & (IN(disable_dynamics) == 0));
     OUT(setpoint.position) = MOTION(position);
     OUT(setpoint.velocity) = MOTION(setpoint_velocity);
@@ -123,6 +125,7 @@ static TARGET void step_bank(void *lanes)
                    assume(&IN(disable_dynamics), 0) | assume(&STATE(filters_started), 1) |
                    assume(&STATE(absorbs_offset), 0) | assume(&STATE(pinned), 0) |
                    assume(&STATE(catching_up), 0) | assume(&STATE(stop_ticks_left), 0) |
+                   assume(&TICK(waits_for_retune), 0) | assume(&STATE(jog_ease_ticks_left), 0) |
                    assume(&STATE(glide.ticks_left), 0) | assume(&STATE(glide.unmeasured), 0);
     if (rarely_any(unusual != 0)) {
         step_in_any_mode(bank);
