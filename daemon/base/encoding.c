@@ -1,11 +1,14 @@
 #include "base/encoding.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK 0xfeff
-#define REPLACEMENT 0xfffd
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define REPLACEMENT "\xef\xbf\xbd"
 #define DOS_END_OF_FILE 0x1a
-#define ESCAPE 0x1b
+/* So much is converted at a time. No byte grows to more than three. */
+#define STRETCH 1024
 
 /* What users hand over in place of text, by its first bytes. */
 static const struct {
@@ -20,171 +23,111 @@ static const struct {
     {"\0\0\xfe\xff", 4, "UTF-32"},
 };
 
-/* Bytes 0x80 to 0x9f; the others equal their code points. */
-static const uint16_t windows_1252[32] = {
-    0x20ac, 0xfffd, 0x201a, 0x0192, 0x201e, 0x2026, 0x2020, 0x2021, 0x02c6, 0x2030, 0x0160,
-    0x2039, 0x0152, 0xfffd, 0x017d, 0xfffd, 0xfffd, 0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-    0x2013, 0x2014, 0x02dc, 0x2122, 0x0161, 0x203a, 0x0153, 0xfffd, 0x017e, 0x0178,
-};
-
-static bool choose_encoding(struct text_decoder *decoder, struct error *error)
+static bool choose_encoding(struct text_decoder *decoder, const char *start, size_t size,
+                            struct error *error)
 {
-    const unsigned char *start = decoder->held;
-    size_t size = decoder->held_size;
     for (int i = 0; i < COUNT_OF(foreign_files); i++)
         if (size >= foreign_files[i].size &&
             !memcmp(start, foreign_files[i].start, foreign_files[i].size))
             return FAIL(error, "this file is %s; save it as plain UTF-8 text",
                         foreign_files[i].kind);
-
-    if ((size >= 2 && start[0] == 0xff && start[1] == 0xfe) ||
-        (size == 4 && start[0] && !start[1] && start[2] && !start[3]))
-        decoder->encoding = ENCODING_UTF16_LITTLE;
-    else if ((size >= 2 && start[0] == 0xfe && start[1] == 0xff) ||
-             (size == 4 && !start[0] && start[1] && !start[2] && start[3]))
-        decoder->encoding = ENCODING_UTF16_BIG;
-    else
-        decoder->encoding = ENCODING_BYTES;
+    bool little = (size >= 2 && !memcmp(start, "\xff\xfe", 2)) ||
+                  (size >= 4 && start[0] && !start[1] && start[2] && !start[3]);
+    bool big = (size >= 2 && !memcmp(start, "\xfe\xff", 2)) ||
+               (size >= 4 && !start[0] && start[1] && !start[2] && start[3]);
+    decoder->utf16 = little ? "UTF-16LE" : big ? "UTF-16BE" : NULL;
+    decoder->started = true;
     return true;
 }
 
-static bool is_surrogate(uint32_t code)
+/* Moves both pointers past what could be converted. Returns 0, or why it stopped. */
+static int convert(const char *encoding, char **in, size_t size, char **out)
 {
-    return code >= 0xd800 && code <= 0xdfff;
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1)
+        return ENOTSUP;
+    size_t room = 3 * size;
+    int cause = iconv(converter, in, &size, out, &room) == (size_t)-1 ? errno : 0;
+    iconv_close(converter);
+    return cause;
 }
 
-/* Both readers return how many of the held bytes make the next character: 0 if it needs more. */
-static size_t read_bytes(const struct text_decoder *decoder, bool last, uint32_t *code)
+/* glibc's UTF-8 goes on past U+10FFFF, where such bytes are Windows-1252 to us. */
+static size_t length_within_unicode(const char *bytes, size_t size)
 {
-    static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
-    const unsigned char *bytes = decoder->held;
-    unsigned char lead = bytes[0];
-    *code = lead >= 0x80 && lead < 0xa0 ? windows_1252[lead - 0x80] : lead;
-    if (lead < 0xc2 || lead > 0xf4)
-        return 1;
+    const unsigned char *at = (const unsigned char *)bytes;
+    for (size_t i = 0; i < size; i++)
+        if (at[i] >= 0xf4 && (at[i] > 0xf4 || (i + 1 < size && at[i + 1] >= 0x90)))
+            return i;
+    return size;
+}
 
-    size_t length = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    uint32_t value = lead & (0x7f >> length);
-    for (size_t i = 1; i < length; i++) {
-        if (i == decoder->held_size)
-            return last ? 1 : 0;
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 1;
-        value = value << 6 | (bytes[i] & 0x3f);
+/* Appends UTF-8 with LF line ends and no marks, up to the first byte that no text holds. */
+static bool append_tidied(struct text_decoder *decoder, char *text, const char *end,
+                          struct buffer *utf8, struct error *error)
+{
+    char *kept = text, *at = text;
+    for (; at < end && ((unsigned char)*at >= ' ' || (*at && strchr("\t\n\v\f\r\32\33", *at)));
+         at++) {
+        bool ends_pair = *at == '\n' && decoder->after_carriage_return;
+        decoder->after_carriage_return = *at == '\r';
+        if (*at == BYTE_ORDER_MARK[0] && !memcmp(at, BYTE_ORDER_MARK, 3)) {
+            at += 2;
+        } else if (!ends_pair && *at != DOS_END_OF_FILE) {
+            decoder->finished_lines += *at == '\r' || *at == '\n';
+            *kept++ = *at == '\r' ? '\n' : *at;
+        }
     }
-    if (value < smallest[length] || value > 0x10ffff || is_surrogate(value))
-        return 1;
-    *code = value;
-    return length;
-}
-
-static uint32_t utf16_unit(const struct text_decoder *decoder, int offset)
-{
-    int big = decoder->encoding == ENCODING_UTF16_BIG;
-    return decoder->held[offset + big] | decoder->held[offset + 1 - big] << 8;
-}
-
-static size_t read_utf16(const struct text_decoder *decoder, uint32_t *code)
-{
-    if (decoder->held_size < 2)
-        return 0;
-    uint32_t high = utf16_unit(decoder, 0);
-    *code = is_surrogate(high) ? REPLACEMENT : high;
-    if ((high & 0xfc00) != 0xd800)
-        return 2;
-    if (decoder->held_size < 4)
-        return 0;
-    uint32_t low = utf16_unit(decoder, 2);
-    if ((low & 0xfc00) != 0xdc00)
-        return 2;
-    *code = 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
-    return 4;
-}
-
-static void append_utf8(struct buffer *utf8, uint32_t code)
-{
-    static const unsigned char leads[] = {[2] = 0xc0, [3] = 0xe0, [4] = 0xf0};
-    size_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
-    unsigned char bytes[4];
-    for (size_t i = length - 1; i > 0; i--, code >>= 6)
-        bytes[i] = 0x80 | (code & 0x3f);
-    bytes[0] = leads[length] | code;
-    buffer_append(utf8, bytes, length);
-}
-
-static bool put_character(struct text_decoder *decoder, uint32_t code, struct buffer *utf8,
-                          struct error *error)
-{
-    bool ends_pair = code == '\n' && decoder->after_carriage_return;
-    decoder->after_carriage_return = code == '\r';
-    if (ends_pair || code == BYTE_ORDER_MARK || code == DOS_END_OF_FILE)
+    buffer_append(utf8, text, kept - text);
+    if (at == end)
         return true;
-    if (code == '\r' || code == '\n') {
-        decoder->finished_lines++;
-        code = '\n';
-    } else if (code == 0) {
-        return FAIL(error, "line %ld holds a NUL byte: this is a binary or damaged file, not text",
+    error_set(error, ": this is a binary or damaged file, not text");
+    error_prefix(error,
+                 *at ? "line %ld holds the control byte 0x%02x" : "line %ld holds a NUL byte",
+                 decoder->finished_lines + 1, *at);
+    return false;
+}
+
+static bool decode_stretch(struct text_decoder *decoder, const char *bytes, size_t size, bool last,
+                           struct buffer *utf8, struct error *error)
+{
+    char raw[sizeof decoder->held + STRETCH], text[3 * sizeof raw] = "", *in = raw, *out = text;
+    char *end = mempcpy(mempcpy(raw, decoder->held, decoder->held_size), bytes, size);
+    if (!decoder->started && (last || end - raw >= 4) &&
+        !choose_encoding(decoder, raw, end - raw, error))
+        return false;
+
+    int cause = 0;
+    while (decoder->started && in < end && cause != ENOTSUP) {
+        size_t left = end - in, length = decoder->utf16 ? left : length_within_unicode(in, left);
+        cause = convert(decoder->utf16 ? decoder->utf16 : "UTF-8", &in, length, &out);
+        bool cut = cause == EINVAL && length == left && (decoder->utf16 || !last);
+        if (in == end || cut || cause == ENOTSUP)
+            break;
+        if (decoder->utf16 || (cause = convert("CP1252", &in, 1, &out)) == EILSEQ) {
+            out = mempcpy(out, REPLACEMENT, 3);
+            in += decoder->utf16 ? 2 : 1;
+        }
+    }
+    if (!append_tidied(decoder, text, out, utf8, error))
+        return false;
+    if (cause == ENOTSUP)
+        return FAIL(error, "line %ld is not UTF-8, and this system's iconv cannot convert it",
                     decoder->finished_lines + 1);
-    } else if (code < ' ' && code != '\t' && code != '\f' && code != '\v' && code != ESCAPE) {
-        return FAIL(error,
-                    "line %ld holds the control byte 0x%02x: this is a binary or damaged file, "
-                    "not text",
-                    decoder->finished_lines + 1, code);
-    }
-    append_utf8(utf8, code);
-    return true;
-}
-
-/* Decodes every complete character among the held bytes. */
-static bool drain(struct text_decoder *decoder, bool last, struct buffer *utf8, struct error *error)
-{
-    if (decoder->encoding == ENCODING_UNDECIDED) {
-        if (decoder->held_size < sizeof decoder->held && !last)
-            return true;
-        if (!choose_encoding(decoder, error))
-            return false;
-    }
-    while (decoder->held_size) {
-        uint32_t code;
-        size_t used = decoder->encoding == ENCODING_BYTES ? read_bytes(decoder, last, &code)
-                                                          : read_utf16(decoder, &code);
-        if (!used)
-            return !last || FAIL(error, "line %ld ends inside a UTF-16 character: it is cut short",
-                                 decoder->finished_lines + 1);
-        decoder->held_size -= used;
-        memmove(decoder->held, decoder->held + used, decoder->held_size);
-        if (!put_character(decoder, code, utf8, error))
-            return false;
-    }
-    return true;
-}
-
-/* Nearly all input is printable ASCII, which is copied in runs. */
-static size_t plain_length(const struct text_decoder *decoder, const char *bytes, size_t size)
-{
-    if (decoder->encoding != ENCODING_BYTES || decoder->held_size || decoder->after_carriage_return)
-        return 0;
-    size_t length = 0;
-    while (length < size && bytes[length] >= ' ' && bytes[length] <= '~')
-        length++;
-    return length;
+    decoder->held_size = end - in;
+    memcpy(decoder->held, in, decoder->held_size);
+    return !last || in == end ||
+           FAIL(error, "line %ld ends inside a UTF-16 character: it is cut short",
+                decoder->finished_lines + 1);
 }
 
 bool text_decode(struct text_decoder *decoder, const char *bytes, size_t size, bool last,
                  struct buffer *utf8, struct error *error)
 {
-    for (size_t done = 0; done < size;) {
-        size_t plain = plain_length(decoder, bytes + done, size - done);
-        if (plain) {
-            buffer_append(utf8, bytes + done, plain);
-            done += plain;
-            continue;
-        }
-        decoder->held[decoder->held_size++] = bytes[done++];
-        if (!drain(decoder, false, utf8, error))
+    for (; size > STRETCH; bytes += STRETCH, size -= STRETCH)
+        if (!decode_stretch(decoder, bytes, STRETCH, false, utf8, error))
             return false;
-    }
-    return !last || drain(decoder, true, utf8, error);
+    return decode_stretch(decoder, size ? bytes : "", size, last, utf8, error);
 }
 
 bool text_to_utf8(const char *bytes, size_t size, struct buffer *utf8, struct error *error)

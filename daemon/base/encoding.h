@@ -5,7 +5,7 @@
  * characters. Bytes that are not valid UTF-8 are taken as Windows-1252, which includes Latin-1.
  * Binary data is refused with its cause; the caller adds the file's name.
  *
- * iconv is not used: it loads modules at run time, which the daemon would then hold locked.
+ * For any thread but the tick: iconv allocates, and loads a module for what is not UTF-8.
  */
 #pragma once
 
@@ -14,12 +14,8 @@
 
 /* Start from {0}. The fields are private. */
 struct text_decoder {
-    enum text_encoding {
-        ENCODING_UNDECIDED,
-        ENCODING_BYTES,
-        ENCODING_UTF16_LITTLE,
-        ENCODING_UTF16_BIG,
-    } encoding;
+    bool started;
+    const char *utf16;     /* iconv's name for it; NULL for text in bytes */
     unsigned char held[4]; /* the start of a character that the last piece cut in two */
     size_t held_size;
     bool after_carriage_return;

@@ -22,6 +22,7 @@ static const struct sample conversions[] = {
     {BYTES("20° € 😀"), "20° € 😀"},
     {BYTES("20\xb0 \x80 \x93x\x94 \xe4 °\xe9"), "20° € “x” ä °é"},
     {BYTES("\xc0\xaf \xe0\xa0 \xed\xa1\xa1"), "À¯ à\u00a0 í¡¡"},
+    {BYTES("\xf4\x90\x80\x80 \xfc\x84\xb0\xb0\xb0\xb0\xf4"), "ô\ufffd€€ ü„°°°°ô"},
     {BYTES("\xff\xfex\0\xb0\0\r\0\n\0\x3d\xd8\x00\xde"), "x°\n😀"},
     {BYTES("\xfe\xff\0x\x20\xac\xd8\x3d\xde\x00"), "x€😀"},
     {BYTES("x\0y\0\n\0"), "xy\n"},
