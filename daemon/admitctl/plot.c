@@ -66,12 +66,15 @@ static enum exit_status run(const struct invocation *call)
     const char *path = option_value(call, "output"), *ending = path ? strrchr(path, '.') : NULL;
     if (!ending || (strcasecmp(ending, ".svg") != 0 && strcasecmp(ending, ".png") != 0))
         return usage_error(call, "name the picture with -o OUT.svg or -o OUT.png");
+    if (!log_options_check(call))
+        return EXIT_USAGE;
 
     struct error error;
     struct plot_trace trace = {0};
     struct buffer script = {0};
-    struct csv_reader *reader = plot_columns_open(&trace, call, &error);
-    bool ok = reader && plot_trace_read(&trace, reader, &error);
+    struct log_file log;
+    bool ok =
+        plot_columns_open(&trace, &log, call, &error) && plot_trace_read(&trace, &log, &error);
     if (ok) {
         plot_script(&trace, strcasecmp(ending, ".svg") == 0 ? PLOT_SVG : PLOT_PNG,
                     option_value(call, "title"), &script);
@@ -79,7 +82,7 @@ static enum exit_status run(const struct invocation *call)
     }
     buffer_free(&script);
     plot_trace_free(&trace);
-    csv_close(reader);
+    log_file_close(&log);
     return ok ? EXIT_DONE : refuse(&error);
 }
 
@@ -97,6 +100,7 @@ const struct command plot_command = {
             {"output", 'o', "FILE", "The picture to write, ending in .svg or .png"},
             {"signals", 's', "NAME,...", "Columns, or the start of their paths"},
             {"title", 't', "TEXT", "A title above the panels"},
+            LOG_OPTIONS("NAME"),
             {0},
         },
     .run = run,

@@ -1,5 +1,4 @@
 #include <stdlib.h>
-#include <string.h>
 
 #include "admitctl/csv/feed.h"
 #include "admitctl/progress.h"
@@ -19,6 +18,7 @@ struct simulation {
     struct signal_list list;
     struct csv_feed feed;
     struct input_frame frame;
+    struct trace_writer *writer;
     struct progress progress;
     int64_t ticks; /* or NO_DURATION */
     struct told {
@@ -52,21 +52,20 @@ static void tell_news(struct simulation *simulation, int axis, double time)
 static void show_progress(struct simulation *simulation, int64_t tick, double time)
 {
     double share = simulation->ticks != NO_DURATION ? (double)tick / (double)simulation->ticks
-                                                    : csv_progress(simulation->feed.reader);
+                                                    : csv_progress(simulation->feed.log.table);
     progress_show(&simulation->progress, "simulated", time, share);
 }
 
 static bool run_ticks(struct simulation *simulation, struct error *error)
 {
     const struct signal_list *list = &simulation->list;
-    struct trace_writer *writer = trace_writer_open(stdout, simulation->config, list);
     double *values = allocate(list->count, sizeof *values);
     bool ok = true;
 
     for (int64_t tick = 0; ok && tick != simulation->ticks; tick++) {
-        enum csv_result fed = simulation->feed.reader ? csv_feed_tick(&simulation->feed, tick,
-                                                                      &simulation->frame, error)
-                                                      : CSV_END;
+        enum csv_result fed = simulation->feed.log.table ? csv_feed_tick(&simulation->feed, tick,
+                                                                         &simulation->frame, error)
+                                                         : CSV_END;
         ok = fed != CSV_ERROR;
         if (!ok || (fed == CSV_END && simulation->ticks == NO_DURATION))
             break;
@@ -75,7 +74,8 @@ static bool run_ticks(struct simulation *simulation, struct error *error)
         double time = (double)tick * simulation->config->period;
         for (int i = 0; i < list->count; i++)
             values[i] = engine_signal(simulation->engine, list->signals[i]);
-        ok = trace_writer_row(writer, time, values) || FAIL(error, "cannot write the output: %m");
+        ok = trace_writer_row(simulation->writer, time, values) ||
+             FAIL(error, "cannot write the output: %m");
         for (int axis = 0; axis < simulation->config->engine.axis_count; axis++)
             tell_news(simulation, axis, time);
         if (tick % 256 == 0)
@@ -83,7 +83,6 @@ static bool run_ticks(struct simulation *simulation, struct error *error)
     }
     progress_end(&simulation->progress);
     free(values);
-    trace_writer_close(writer);
     return ok;
 }
 
@@ -95,10 +94,16 @@ static bool simulate(struct simulation *simulation, const struct invocation *cal
     if (!config)
         return false;
     fputs(buffer_text(&config->warnings), stderr);
-    if (!signal_list_choose(&simulation->list, config, call, false, error) ||
-        (call->operand_count > 1 &&
-         !csv_feed_open(&simulation->feed, call->operands[1], config, call, error)))
+    if (!signal_list_choose(&simulation->list, config, call, false, error))
         return false;
+    /* A script that closes the loop may read our header before it writes anything. */
+    const char *input = call->operand_count > 1 ? call->operands[1] : NULL;
+    if (input && csv_is_dialogue(input))
+        simulation->writer = trace_writer_open(stdout, config, &simulation->list);
+    if (input && !csv_feed_open(&simulation->feed, input, config, call, error))
+        return false;
+    if (!simulation->writer)
+        simulation->writer = trace_writer_open(stdout, config, &simulation->list);
 
     simulation->ticks = duration < 0 ? NO_DURATION : llround(duration / config->period);
     simulation->engine = engine_create(&config->engine, true);
@@ -120,13 +125,13 @@ static enum exit_status run(const struct invocation *call)
         return usage_error(call, "--duration must be above 0, and at most 1e9 s");
     if (!text && call->operand_count == 1)
         return usage_error(call, "give INPUT.csv, --duration or both");
-    for (int i = 0; i < call->option_count; i++)
-        if (strcmp(call->options[i].name, "map") == 0 && !strchr(call->options[i].value, '='))
-            return usage_error(call, "--map %s: write COLUMN=PATH", call->options[i].value);
+    if (!log_options_check(call))
+        return EXIT_USAGE;
 
     struct simulation *simulation = allocate(1, sizeof *simulation);
     bool ok = simulate(simulation, call, duration, &error);
     csv_feed_close(&simulation->feed);
+    trace_writer_close(simulation->writer);
     signal_list_free(&simulation->list);
     engine_destroy(simulation->engine);
     config_free(simulation->config);
@@ -141,12 +146,12 @@ const struct command simulate_command = {
     .max_operands = 2,
     .summary = "Run the engine in virtual time and print CSV",
     .details = "Columns are headed by input paths, such as x/admittance/measuredTorque. With no\n"
-               "time column a row is a tick; with one, each row holds until the next. - reads "
-               "stdin.",
+               "time column a row is a tick; with one, each row holds until the next. - reads\n"
+               "stdin; through pipes, each row is answered at once.",
     .options =
         (const struct command_option[]){
             SIGNALS_OPTION("every output"),
-            {"map", 'm', "COLUMN=PATH", "Feed an input, or 'time', from a column; may be repeated"},
+            LOG_OPTIONS("PATH"),
             {"duration", 'd', "T", "Run this long; the last row holds to the end"},
             {0},
         },

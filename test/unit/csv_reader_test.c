@@ -50,7 +50,7 @@ static const char *read_table(const char *bytes, size_t size, csv_knows_column h
     static struct error error;
     buffer_clear(&values);
     put_on_stdin(bytes, size);
-    struct csv_reader *reader = csv_open("-", hint, NULL, &error);
+    struct csv_reader *reader = csv_open("-", (struct csv_hints){.knows = hint}, &error);
     bool done = reader && list_values(reader, &values, &error);
     csv_close(reader);
     return done ? buffer_text(&values) : error.text;
@@ -163,7 +163,7 @@ START_TEST(unknown_names_are_still_found)
         "# time in ms\nMy log\n\nt (s);\"F \"\"x\"\"\"\n0;1,5\n1;2\nThe end\n";
     put_on_stdin(text, sizeof text - 1);
     struct error error;
-    struct csv_reader *reader = csv_open("-", knows, NULL, &error);
+    struct csv_reader *reader = csv_open("-", (struct csv_hints){.knows = knows}, &error);
     ck_assert_int_eq(csv_line(reader), 4);
     ck_assert_int_eq(csv_column_count(reader), 2);
     ck_assert_str_eq(csv_column_name(reader, 0), "t (s)");
@@ -174,9 +174,9 @@ START_TEST(unknown_names_are_still_found)
 START_TEST(names_what_it_cannot_open)
 {
     struct error error;
-    ck_assert(!csv_open("test/absent.csv", NULL, NULL, &error));
+    ck_assert(!csv_open("test/absent.csv", (struct csv_hints){.knows = NULL}, &error));
     ck_assert_str_eq(error.text, "test/absent.csv: No such file or directory");
-    ck_assert(!csv_open("test", NULL, NULL, &error));
+    ck_assert(!csv_open("test", (struct csv_hints){.knows = NULL}, &error));
     ck_assert_str_eq(error.text, "test: Is a directory");
 }
 
@@ -218,7 +218,7 @@ START_TEST(a_long_file_reads_back_exactly)
     buffer_free(&text);
 
     struct error error;
-    struct csv_reader *reader = csv_open("-", knows, NULL, &error);
+    struct csv_reader *reader = csv_open("-", (struct csv_hints){.knows = knows}, &error);
     for (int i = 0; i < ROWS; i++) {
         double value;
         bool right = csv_next_row(reader, &error) == CSV_ROW &&
@@ -242,7 +242,7 @@ START_TEST(a_row_from_a_pipe_arrives_before_the_next_is_written)
     ck_assert_int_eq(dup2(ends[0], STDIN_FILENO), STDIN_FILENO);
     dprintf(ends[1], "force\n1.234\n");
     struct error error;
-    struct csv_reader *reader = csv_open("-", knows, NULL, &error);
+    struct csv_reader *reader = csv_open("-", (struct csv_hints){.knows = knows}, &error);
     double value;
     ck_assert_int_eq(csv_next_row(reader, &error), CSV_ROW);
     ck_assert(csv_number(reader, 0, &value, &error));

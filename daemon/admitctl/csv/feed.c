@@ -1,64 +1,52 @@
 #include "admitctl/csv/feed.h"
 
-#include <float.h>
+#include <math.h>
 #include <stdio.h>
+
+/* A row this close before a tick, in periods, is meant for it: a script's clock drifts. */
+#define ON_THE_TICK 0.01
 
 bool csv_feed_open(struct csv_feed *feed, const char *path, const struct config *config,
                    const struct invocation *call, struct error *error)
 {
     feed->config = config;
+    feed->answered = -1;
     for (int axis = 0; axis < config->engine.axis_count; axis++)
         port_init(&feed->ports[axis]);
-    feed->reader = input_columns_open(&feed->columns, path, config, call, error);
-    return feed->reader;
+    return input_columns_open(&feed->columns, &feed->log, path, config, call, error);
 }
 
 void csv_feed_close(struct csv_feed *feed)
 {
-    if (feed->reader)
-        csv_close(feed->reader);
+    log_file_close(&feed->log);
 }
 
-static bool read_time(struct csv_feed *feed, struct error *error)
+static bool every_column_had_a_value(const struct csv_feed *feed, struct error *error)
 {
-    const char *file = csv_file_name(feed->reader);
-    double time;
-    if (!csv_number(feed->reader, feed->columns.time, &time, error))
-        return false;
-    if (!isfinite(time))
-        return FAIL(error, "%s:%ld: the time is not finite", file, csv_line(feed->reader));
-    if (feed->rows > 0 && time < feed->time)
-        return FAIL(error, "%s:%ld: the time goes back, from %.15g to %.15g; sort the rows", file,
-                    csv_line(feed->reader), feed->time, time);
-    if (feed->rows == 0 && time != 0)
-        fprintf(stderr, "%s: its first time, %.15g, counts as 0\n", file, time);
-    if (feed->rows == 0)
-        feed->first_time = time;
-    feed->time = time;
+    for (int axis = 0; axis < feed->config->engine.axis_count; axis++)
+        FOR_EACH_BIT (slot, feed->columns.fed[axis] & ~feed->ports[axis].given)
+            return FAIL(error, "%s: the column for %s is empty in every row",
+                        csv_file_name(feed->log.table),
+                        feed->log.channels[feed->columns.channel[axis][slot]].name);
     return true;
 }
 
 static bool fetch_row(struct csv_feed *feed, struct error *error)
 {
-    enum csv_result result = csv_next_row(feed->reader, error);
+    struct log_file *log = &feed->log;
+    enum csv_result result = log_file_next(log, error);
     feed->ended = result == CSV_END;
-    if (feed->ended && feed->rows == 0)
-        return FAIL(error, "%s: there are no rows below the header", csv_file_name(feed->reader));
+    feed->row_waits = result == CSV_ROW;
     if (result != CSV_ROW)
-        return feed->ended;
-    feed->row_waits = feed->columns.time < 0 || read_time(feed, error);
-    feed->rows++;
-    return feed->row_waits;
-}
-
-/* The slack covers a time stamp's rounding, which for seconds since 1970 is 0.2 us. */
-static bool row_is_due(const struct csv_feed *feed, int64_t tick)
-{
-    if (feed->columns.time < 0)
-        return feed->rows <= tick + 1;
-    double tick_length = feed->config->period * feed->columns.time_units_per_second;
-    double slack = 1e-6 * tick_length + 2 * DBL_EPSILON * fabs(feed->time);
-    return feed->time - feed->first_time <= (double)tick * tick_length + slack;
+        return feed->ended && every_column_had_a_value(feed, error);
+    if (log->rows == 1 && log->timing.origin != 0)
+        fprintf(stderr, "%s: its first time, %.15g s, counts as 0\n", csv_file_name(log->table),
+                log->timing.origin);
+    if (log->time <= feed->answered)
+        fprintf(stderr,
+                "%s:%ld: this row came after its tick was answered, so it acts in the next\n",
+                csv_file_name(log->table), csv_line(log->table));
+    return true;
 }
 
 static bool apply_row(struct csv_feed *feed, struct input_frame *frame, struct error *error)
@@ -66,16 +54,17 @@ static bool apply_row(struct csv_feed *feed, struct input_frame *frame, struct e
     for (int axis = 0; axis < feed->config->engine.axis_count; axis++) {
         struct axis_frame *inputs = &frame->axes[axis];
         struct input_port *port = &feed->ports[axis];
-        uint32_t fed = feed->columns.fed[axis];
-        FOR_EACH_BIT (slot, fed)
-            if (!csv_number(feed->reader, feed->columns.column[axis][slot], &inputs->value[slot],
-                            error))
+        uint32_t sampled = 0;
+        FOR_EACH_BIT (slot, feed->columns.fed[axis]) {
+            int channel = feed->columns.channel[axis][slot];
+            if (!log_file_value(&feed->log, channel, &inputs->value[slot], error))
                 return false;
-
+            sampled |= log_file_has_value(&feed->log, channel) ? BIT(slot) : 0;
+        }
         struct port_counts before = port->counts;
-        port_write(port, inputs->value, fed, false);
+        port_write(port, inputs->value, sampled, false);
         inputs->events |= port_commands(&port->counts, &before);
-        inputs->given = fed;
+        inputs->given = port->given;
     }
     feed->row_waits = false;
     return true;
@@ -87,18 +76,25 @@ enum csv_result csv_feed_tick(struct csv_feed *feed, int64_t tick, struct input_
     for (int axis = 0; axis < feed->config->engine.axis_count; axis++)
         frame->axes[axis].events = 0;
 
+    const struct log_file *log = &feed->log;
+    double period = feed->config->period, now = (double)tick * period;
     bool used_row = false;
     while (!feed->ended) {
         if (!feed->row_waits && !fetch_row(feed, error))
             return CSV_ERROR;
-        if (feed->ended || !row_is_due(feed, tick))
+        if (feed->ended || log->time > now + 1e-6 * period + log->timing.rounding)
             break;
         if (!apply_row(feed, frame, error))
             return CSV_ERROR;
         used_row = true;
-        /* Looking ahead would make a tick wait for the next line of a pipe. */
-        if (feed->columns.time < 0)
+        /* With no time, a row is a tick. */
+        if (isnan(log->time))
             break;
+        /* The next row could belong to this tick too, but its writer may be waiting for us. */
+        if (log->time >= now - ON_THE_TICK * period && csv_writer_waits(log->table)) {
+            feed->answered = now;
+            break;
+        }
     }
     return used_row || !feed->ended ? CSV_ROW : CSV_END;
 }

@@ -1,4 +1,4 @@
-/* Plays a CSV's rows into input frames, one tick at a time. */
+/* Plays a log's rows into input frames, one tick at a time. */
 #pragma once
 
 #include "admitctl/csv/input_columns.h"
@@ -6,15 +6,14 @@
 
 struct csv_feed {
     const struct config *config;
-    struct csv_reader *reader;
+    struct log_file log;
     struct input_columns columns;
     struct input_port ports[MAX_AXES];
     bool row_waits, ended;
-    long rows;
-    double first_time, time; /* in the file's unit */
+    double answered; /* the time of the last tick that did not wait for the next row, in s */
 };
 
-/* The feed must be zeroed. */
+/* The feed must be zeroed, and closed even after a failure. */
 bool csv_feed_open(struct csv_feed *feed, const char *path, const struct config *config,
                    const struct invocation *call, struct error *error);
 void csv_feed_close(struct csv_feed *feed);

@@ -1,9 +1,12 @@
 /*
  * The header is the last row with a known name before the values of that name's column begin.
- * Failing that, it is the row of names that the most rows of values follow.
+ * Failing that, it is the row of names that the most rows of values follow. LabVIEW and TwinCAT
+ * surround theirs with rows of properties that would pass for either, so they are known by name.
  */
 #include "admitctl/csv/header.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <string.h>
 
 #include "admitctl/csv/value.h"
@@ -15,8 +18,7 @@ static const struct csv_place first_line = {.offset = 0, .line = 1};
 
 struct search {
     struct text_window *window;
-    csv_knows_column knows;
-    void *context;
+    struct csv_hints hints;
     char declared_separator; /* by a sep= line, or 0 */
     struct csv_place start, limit;
     struct csv_row row;
@@ -55,7 +57,8 @@ static void rate_by_known_names(struct search *search, struct candidate *candida
 {
     for (int column = search->row.filled - 1; column >= 0; column--) {
         const char *name = csv_row_cell(&search->row, column);
-        if (*name && search->knows(name, search->context)) {
+        /* The 2 of --map 2=... must not make a header of a row that holds a 2. */
+        if (name[strspn(name, "0123456789")] && search->hints.knows(name, search->hints.context)) {
             candidate->score++;
             candidate->known_column = column;
         }
@@ -83,11 +86,44 @@ static void rate_by_rows_below(struct search *search, struct candidate *candidat
         return;
     }
     while (candidate->score < CONVINCING_ROWS &&
+           !(candidate->score && csv_pauses_at(search->window, next)) &&
            csv_row_peek(row, search->window, &next, &search->limit, candidate->separator) ==
                CSV_ROW &&
            row->filled <= candidate->width && row->count >= candidate->width &&
            count_cells(row, CELL_NUMBER) + count_cells(row, CELL_WORD))
         candidate->score++;
+}
+
+/* Splits a line into search->row by the first separator that it holds, and returns that. */
+static char split_by_any(struct search *search, struct csv_place place)
+{
+    static const char usual[] = {'\t', ';', ',', SEPARATOR_BLANKS, 0};
+    const char declared[] = {search->declared_separator, 0};
+    struct error ignored;
+    for (const char *separator = *declared ? declared : usual; *separator; separator++) {
+        struct csv_place next = place;
+        if (csv_row_split(&search->row, search->window, &next, *separator, &ignored) == CSV_ROW &&
+            search->row.filled > 1)
+            return *separator;
+    }
+    csv_row_split(&search->row, search->window, &place, SEPARATOR_NONE, &ignored);
+    return SEPARATOR_NONE;
+}
+
+static bool holds_values(struct search *search, struct csv_place place)
+{
+    split_by_any(search, place);
+    return count_cells(&search->row, CELL_NUMBER) || count_cells(&search->row, CELL_WORD);
+}
+
+/* Moves on a line, but ends where a writer waits for the answer to a row of values. */
+static enum csv_result next_line(struct search *search, struct csv_place *place,
+                                 struct error *error)
+{
+    bool is_values = search->window->in_dialogue && holds_values(search, *place);
+    enum csv_result result = csv_skip_line(search->window, place, error);
+    return result == CSV_ROW && is_values && csv_pauses_at(search->window, *place) ? CSV_END
+                                                                                   : result;
 }
 
 /* The best reading of the line at `place`. */
@@ -147,7 +183,7 @@ static struct candidate find_by_known_names(struct search *search)
         struct candidate candidate = rate_line(search, place, rate_by_known_names);
         if (replaces(&candidate, &best))
             best = candidate;
-        if (csv_skip_line(search->window, &place, &ignored) != CSV_ROW)
+        if (next_line(search, &place, &ignored) != CSV_ROW)
             break;
     }
     return best;
@@ -175,7 +211,7 @@ static bool find_by_rows_below(struct search *search, struct candidate *best)
             *best = candidate;
         if (best->score == CONVINCING_ROWS && !best->commented)
             break;
-        result = csv_skip_line(search->window, &place, search->error);
+        result = next_line(search, &place, search->error);
     }
     if (best->score || (best->width && !best->commented && result != CSV_ERROR))
         return true;
@@ -223,17 +259,86 @@ static bool check_size(struct search *search)
     return true;
 }
 
-static bool choose(struct search *search, struct candidate *best)
+/* Takes LabVIEW's X_Value row, or TwinCAT's last row of "Name" above the channels' properties. */
+static bool find_by_maker(struct search *search, struct csv_header *header, struct candidate *best)
+{
+    struct candidate names = {0};
+    bool in_properties = false;
+    struct error ignored;
+    for (struct csv_place place = search->start; !csv_place_is_past(&place, &search->limit);) {
+        char separator = split_by_any(search, place);
+        const char *label = csv_row_cell(&search->row, 0);
+        if (!strcasecmp(label, "X_Value") && !count_cells(&search->row, CELL_NUMBER)) {
+            *best = (struct candidate){place, .separator = separator};
+            return true;
+        }
+        if (csv_value_parse(label).kind == CELL_NUMBER && !in_properties)
+            return false;
+        if (csv_value_parse(label).kind == CELL_NUMBER ||
+            (in_properties && !*label && count_cells(&search->row, CELL_NUMBER))) {
+            *best = names;
+            header->rows = place;
+            header->maker = MADE_BY_TWINCAT;
+            return true;
+        }
+        if (!strcasecmp(label, "Name") && !in_properties)
+            names = (struct candidate){place, .separator = separator};
+        in_properties |=
+            names.separator &&
+            (!strcasecmp(label, "Data-Type") || !strncasecmp(label, "SampleTime", 10) ||
+             !strcasecmp(label, "SymbolComment") || !strcasecmp(label, "SymbolName"));
+        if (next_line(search, &place, &ignored) != CSV_ROW)
+            break;
+    }
+    return false;
+}
+
+/* Whether search->row, which holds numbers, has names such as 0,1,2 or t,101,205. */
+static bool has_numbers_for_names(const struct search *search)
+{
+    bool known = false, counts_up = true;
+    double last = NAN;
+    for (int column = 0; column < search->row.filled; column++) {
+        const char *cell = csv_row_cell(&search->row, column);
+        struct csv_value value = csv_value_parse(cell);
+        known |= *cell && search->hints.knows(cell, search->hints.context);
+        counts_up &= !value.mark && (isnan(last) || value.value == last + 1);
+        last = *cell ? value.value : NAN;
+    }
+    return known && (counts_up || isalpha((unsigned char)*csv_row_cell(&search->row, 0)));
+}
+
+/* A table that begins with numbers, for a caller who gives columns by number. */
+static bool find_numbered(struct search *search, struct csv_header *header, struct candidate *best)
+{
+    struct csv_place place = search->start;
+    struct error ignored;
+    while (!holds_values(search, place))
+        if (search->row.filled || csv_place_is_past(&place, &search->limit) ||
+            csv_skip_line(search->window, &place, &ignored) != CSV_ROW)
+            return false;
+    *best = (struct candidate){place, .separator = split_by_any(search, place)};
+    if (!has_numbers_for_names(search))
+        header->rows = place;
+    return true;
+}
+
+static bool choose(struct search *search, struct csv_header *header, struct candidate *best)
 {
     read_separator_line(search);
     if (!check_size(search))
         return false;
-    if (search->knows)
+    if (find_by_maker(search, header, best))
+        return true;
+    if (search->hints.knows)
         *best = find_by_known_names(search);
     if (!best->width || best->commented) {
         /* A comment may merely mention a known name, above a header that has none. */
         struct candidate plain;
         bool found = find_by_rows_below(search, &plain);
+        if (!best->width && !plain.score && search->hints.by_number &&
+            find_numbered(search, header, best))
+            return true;
         if (!found && !best->width)
             return false;
         if (found && (!best->width || (!plain.commented && plain.score)))
@@ -242,22 +347,39 @@ static bool choose(struct search *search, struct candidate *best)
     return check_title(search, best);
 }
 
-bool csv_header_find(struct csv_header *header, struct text_window *window, csv_knows_column knows,
-                     void *context, struct error *error)
+static bool read_names(struct csv_header *header, struct text_window *window,
+                       const struct candidate *best, struct error *error)
+{
+    struct csv_row *names = &header->names;
+    struct csv_place next = best->place;
+    header->separator = best->separator;
+    if (csv_row_split(names, window, &next, best->separator, error) != CSV_ROW)
+        return false;
+    if (!header->rows.line) {
+        header->rows = next;
+    } else if (header->rows.line == best->place.line) {
+        /* There is no header: the first row only gives the width. */
+        names->filled = names->count - (names->count > names->filled);
+        memset(names->text.data, 0, names->text.size);
+    }
+    if (!strcmp(csv_row_cell(names, 0), best->commented ? "time" : "%time") &&
+        !strncmp(csv_row_cell(names, 1), "field.", 6))
+        header->maker = MADE_BY_ROS;
+    return true;
+}
+
+bool csv_header_find(struct csv_header *header, struct text_window *window, struct csv_hints hints,
+                     struct error *error)
 {
     struct search search = {
         .window = window,
-        .knows = knows,
-        .context = context,
+        .hints = hints,
         .start = first_line,
         .limit = csv_look_ahead_limit(first_line),
         .error = error,
     };
     struct candidate best = {0};
-    bool found = choose(&search, &best);
+    bool found = choose(&search, header, &best);
     csv_row_free(&search.row);
-    header->separator = best.separator;
-    header->rows = best.place;
-    return found &&
-           csv_row_split(&header->names, window, &header->rows, best.separator, error) == CSV_ROW;
+    return found && read_names(header, window, &best, error);
 }

@@ -6,9 +6,10 @@
 struct csv_header {
     struct csv_row names;
     char separator;
-    struct csv_place rows; /* the line after the header */
+    struct csv_place rows; /* where the values begin */
+    enum csv_maker maker;
 };
 
 /* Fills a zeroed `header`, whose names the caller frees even on failure. */
-bool csv_header_find(struct csv_header *header, struct text_window *window, csv_knows_column knows,
-                     void *context, struct error *error);
+bool csv_header_find(struct csv_header *header, struct text_window *window, struct csv_hints hints,
+                     struct error *error);

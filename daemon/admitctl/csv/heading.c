@@ -1,10 +1,39 @@
 #include "admitctl/csv/heading.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/macros.h"
+
+#define JOINERS "_/ -."
+
+static const struct {
+    const char *spellings;
+    double per_second;
+} units[] = {
+    {"s|sec|secs|second|seconds", 1},
+    {"ms|msec|msecs|millis|millisecond|milliseconds", 1e3},
+    {"us|usec|usecs|\u00b5s|\u03bcs|\u00b5sec|\u03bcsec|micros|microsecond|microseconds", 1e6},
+    {"ns|nsec|nsecs|nanos|nanosec|nanosecond|nanoseconds", 1e9},
+};
+
+static bool is_one_of(const char *text, size_t length, const char *words)
+{
+    for (size_t size; (size = strcspn(words, "|")); words += size + (words[size] == '|'))
+        if (size == length && !strncasecmp(text, words, length))
+            return true;
+    return false;
+}
+
+static double units_per_second(const char *unit)
+{
+    unit += strncasecmp(unit, "in ", 3) ? 0 : 3;
+    for (int i = 0; i < COUNT_OF(units); i++)
+        if (is_one_of(unit, strlen(unit), units[i].spellings))
+            return units[i].per_second;
+    return 0;
+}
 
 struct heading split_heading(const char *text)
 {
@@ -19,35 +48,44 @@ struct heading split_heading(const char *text)
     return heading;
 }
 
-bool is_time_heading(struct heading *heading)
+/* Where a unit of time begins, as a last word or as in timeMs and timems; else the name's end. */
+static size_t find_unit(const char *name)
 {
-    static const char *const names[] = {"timestamp", "time stamp", "time_stamp", "time", "t"};
-    static const char *const suffixes[] = {"s", "sec", "ms", "us", "ns"};
-    for (int i = 0; i < COUNT_OF(names); i++) {
-        const char *rest = heading->name + strlen(names[i]);
-        if (strncasecmp(heading->name, names[i], strlen(names[i])) != 0)
-            continue;
-        if (!*rest)
-            return true;
-        for (int j = 0; j < COUNT_OF(suffixes) && strchr("_/ ", *rest); j++) {
-            if (strcasecmp(rest + 1, suffixes[j]) == 0) {
-                snprintf(heading->unit, sizeof heading->unit, "%s", suffixes[j]);
-                return true;
-            }
-        }
+    size_t at = *name != '\0';
+    for (; name[at]; at++) {
+        bool starts_word =
+            strchr(JOINERS, name[at - 1]) ||
+            (islower((unsigned char)name[at - 1]) && !islower((unsigned char)name[at])) ||
+            (is_one_of(name, at, "time|timestamp") && name[at + 1]);
+        if (starts_word && units_per_second(name + at))
+            break;
     }
-    return false;
+    return at;
 }
 
-double units_per_second(const char *unit)
+enum time_naming heading_names_time(const char *text)
 {
-    static const struct {
-        const char *name;
-        double count;
-    } units[] = {{"", 1},     {"s", 1},    {"sec", 1},  {"seconds", 1},
-                 {"ms", 1e3}, {"us", 1e6}, {"µs", 1e6}, {"ns", 1e9}};
-    for (int i = 0; i < COUNT_OF(units); i++)
-        if (strcasecmp(unit, units[i].name) == 0)
-            return units[i].count;
-    return 0;
+    static const char plain[] = "time|t|timestamp|time stamp|time_stamp";
+    static const char others[] = "timestamps|datetime|date time|date_time|date/time|elapsed time|"
+                                 "elapsed_time|elapsedtime|rosbagtimestamp";
+    struct heading heading = split_heading(text);
+    const char *name = heading.name + strspn(heading.name, "_%");
+    const char *unit = name + find_unit(name), *end = unit;
+    while (end > name && strchr(JOINERS, end[-1]))
+        end--;
+    if (!is_one_of(name, end - name, plain))
+        return is_one_of(name, end - name, others) ? TIME_BY_CONVENTION : NOT_THE_TIME;
+    bool plainly = !*end || (unit == end + 1 && strchr("_/ ", *end) &&
+                             is_one_of(unit, strlen(unit), "s|sec|ms|us|ns"));
+    return plainly && name == heading.name ? TIME_PLAINLY : TIME_BY_CONVENTION;
+}
+
+double heading_time_units(const char *text)
+{
+    struct heading heading = split_heading(text);
+    double count = units_per_second(heading.name + find_unit(heading.name));
+    /* "hh:mm:ss" and "UTC" describe a clock. */
+    if (!*heading.unit || strchr(heading.unit, ':') || !strcasecmp(heading.unit, "UTC"))
+        return count;
+    return units_per_second(heading.unit) ? units_per_second(heading.unit) : count ? count : -1;
 }

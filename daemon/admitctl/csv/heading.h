@@ -10,8 +10,14 @@ struct heading {
 /* "force [N]" and "time (ms)" carry their unit. */
 struct heading split_heading(const char *text);
 
-/* time, t or timestamp. A unit that is part of the name, as in time_ms or t/s, goes to `unit`. */
-bool is_time_heading(struct heading *heading);
+/* Of several columns that are named like the time, the plainest is it. */
+enum time_naming {
+    NOT_THE_TIME,
+    TIME_BY_CONVENTION, /* __time, timeMs, "Time in ms" and the like */
+    TIME_PLAINLY,       /* time, t or timestamp, also as in time_ms or "t (s)" */
+};
 
-/* 0 for anything but a unit of time; no unit is seconds. */
-double units_per_second(const char *unit);
+enum time_naming heading_names_time(const char *text);
+
+/* Units a second, by the brackets or the end of any heading. 0: none is given; -1: not of time. */
+double heading_time_units(const char *text);

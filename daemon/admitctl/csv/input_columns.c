@@ -1,23 +1,18 @@
 #include "admitctl/csv/input_columns.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "admitctl/csv/heading.h"
-#include "base/memory.h"
 #include "config/paths.h"
-#include "schema/nearest.h"
 
 #define MOST_NAMES_LISTED 20
 
 struct matcher {
     struct input_columns *columns;
     const struct config *config;
-    const struct invocation *call;
-    struct csv_reader *reader;
-    bool *mapped; /* for each column */
+    const struct log_file *log;
     struct error *error;
 };
 
@@ -42,53 +37,28 @@ static bool find_signal(const struct config *config, const char *path, struct si
     return any;
 }
 
-static const char *map_option(const struct invocation *call, int index)
+static bool knows_column(const char *name, void *config)
 {
-    return strcmp(call->options[index].name, "map") == 0 ? call->options[index].value : NULL;
-}
-
-static bool map_names(const char *map, const char *column, bool any_case)
-{
-    size_t length = strrchr(map, '=') - map;
-    return strlen(column) == length && (any_case ? strncasecmp : strncmp)(map, column, length) == 0;
-}
-
-static bool knows_column(const char *name, void *context)
-{
-    const struct matcher *matcher = context;
-    for (int i = 0; i < matcher->call->option_count; i++)
-        if (map_option(matcher->call, i) && map_names(map_option(matcher->call, i), name, true))
-            return true;
     struct signal_ref signal;
-    return find_signal(matcher->config, split_heading(name).name, &signal);
+    return find_signal(config, split_heading(name).name, &signal);
 }
 
 #define REFUSE_HEADER(matcher, ...)                                                                \
     (error_set((matcher)->error, __VA_ARGS__),                                                     \
-     error_prefix((matcher)->error, "%s:%ld: ", csv_file_name((matcher)->reader),                  \
-                  csv_line((matcher)->reader)),                                                    \
+     error_prefix((matcher)->error, "%s:%ld: ", csv_file_name((matcher)->log->table),              \
+                  csv_line((matcher)->log->table)),                                                \
      false)
 
-static bool use_as_time(struct matcher *matcher, int column, const char *unit)
+static bool use_as_input(struct matcher *matcher, int channel, struct signal_ref signal)
 {
-    const char *name = csv_column_name(matcher->reader, column);
-    if (matcher->columns->time >= 0)
-        return REFUSE_HEADER(matcher, "both '%s' and '%s' could be the time; use --map COLUMN=time",
-                             csv_column_name(matcher->reader, matcher->columns->time), name);
-    matcher->columns->time = column;
-    matcher->columns->time_units_per_second = units_per_second(unit);
-    return matcher->columns->time_units_per_second > 0 ||
-           REFUSE_HEADER(matcher, "column '%s': the time's unit must be s, ms, us or ns", name);
-}
-
-static bool use_as_input(struct matcher *matcher, int column, struct signal_ref signal)
-{
-    int *feeder = &matcher->columns->column[signal.axis][signal.slot];
+    const struct log_channel *channels = matcher->log->channels;
+    int *feeder = &matcher->columns->channel[signal.axis][signal.slot];
     if (matcher->columns->fed[signal.axis] & BIT(signal.slot))
-        return REFUSE_HEADER(matcher, "columns %d and %d both feed %s", *feeder + 1, column + 1,
+        return REFUSE_HEADER(matcher, "columns %d and %d both feed %s",
+                             channels[*feeder].column + 1, channels[channel].column + 1,
                              signal_path(matcher->config, signal).text);
     matcher->columns->fed[signal.axis] |= BIT(signal.slot);
-    *feeder = column;
+    *feeder = channel;
     return true;
 }
 
@@ -98,56 +68,16 @@ static bool can_be_fed(const struct config *config, struct signal_ref signal)
            !(config->engine.axes[signal.axis].plan.from_signals & BIT(signal.slot));
 }
 
-static int find_mapped_column(struct matcher *matcher, const char *map)
+static bool use_mapped(struct matcher *matcher, int channel)
 {
-    int count = csv_column_count(matcher->reader);
-    for (int any_case = 0; any_case <= 1; any_case++) {
-        int found = -1;
-        for (int column = 0; column < count; column++) {
-            if (!map_names(map, csv_column_name(matcher->reader, column), any_case))
-                continue;
-            if (found >= 0) {
-                error_set(matcher->error, "columns %d and %d both have that name", found + 1,
-                          column + 1);
-                return -1;
-            }
-            found = column;
-        }
-        if (found >= 0)
-            return found;
-    }
-    char *wanted = duplicate(map);
-    *strrchr(wanted, '=') = '\0';
-    struct nearest nearest = nearest_to(wanted);
-    for (int column = 0; column < count; column++)
-        nearest_offer(&nearest, csv_column_name(matcher->reader, column));
-    error_set(matcher->error, "%s has no such column; the nearest is '%s'",
-              csv_file_name(matcher->reader), nearest.word);
-    free(wanted);
-    return -1;
-}
-
-static bool apply_map(struct matcher *matcher, const char *map)
-{
-    int column = find_mapped_column(matcher, map);
-    if (column < 0)
-        return false;
-    matcher->mapped[column] = true;
-
-    const char *path = strrchr(map, '=') + 1;
-    struct heading target = split_heading(path);
-    if (is_time_heading(&target)) {
-        struct heading own = split_heading(csv_column_name(matcher->reader, column));
-        is_time_heading(&own);
-        return use_as_time(matcher, column, target.unit[0] ? target.unit : own.unit);
-    }
+    const char *path = matcher->log->channels[channel].name;
     struct signal_ref signal;
     if (!config_find_signal(matcher->config, path, &signal, matcher->error))
         return false;
     if (!can_be_fed(matcher->config, signal))
         return FAIL(matcher->error, "%s is %s", path,
                     signal.slot < INPUT_COUNT ? "connected to a signal already" : "an output");
-    return use_as_input(matcher, column, signal);
+    return use_as_input(matcher, channel, signal);
 }
 
 /* A misspelt path must not pass as an extra column. */
@@ -163,23 +93,21 @@ static bool looks_like_path(const struct config *config, const char *name)
 
 static bool match_by_name(struct matcher *matcher, struct buffer *unused)
 {
-    bool time_is_mapped = matcher->columns->time >= 0;
     int unused_count = 0;
-    for (int column = 0; column < csv_column_count(matcher->reader); column++) {
-        const char *name = csv_column_name(matcher->reader, column);
+    for (int channel = 0; channel < matcher->log->channel_count; channel++) {
+        const char *name = matcher->log->channels[channel].name;
         struct heading heading = split_heading(name);
         struct signal_ref signal;
         bool is_signal = find_signal(matcher->config, heading.name, &signal), ok = true;
-        if (matcher->mapped[column] || !*name)
+        if (matcher->log->channels[channel].map)
             continue;
         if (is_signal && can_be_fed(matcher->config, signal)) {
-            ok = use_as_input(matcher, column, signal);
-        } else if (!time_is_mapped && is_time_heading(&heading)) {
-            ok = use_as_time(matcher, column, heading.unit);
+            ok = use_as_input(matcher, channel, signal);
         } else if (!is_signal && looks_like_path(matcher->config, heading.name)) {
             config_find_signal(matcher->config, heading.name, &signal, matcher->error);
             struct error cause = *matcher->error;
-            ok = REFUSE_HEADER(matcher, "column %d: %.900s", column + 1, cause.text);
+            ok = REFUSE_HEADER(matcher, "column %d: %.900s",
+                               matcher->log->channels[channel].column + 1, cause.text);
         } else if (++unused_count <= MOST_NAMES_LISTED) {
             buffer_printf(unused, "%s%.60s%s", unused_count > 1 ? ", " : "", name,
                           unused_count == MOST_NAMES_LISTED ? ", ..." : "");
@@ -192,9 +120,9 @@ static bool match_by_name(struct matcher *matcher, struct buffer *unused)
 
 static bool match_columns(struct matcher *matcher)
 {
-    for (int i = 0; i < matcher->call->option_count; i++) {
-        const char *map = map_option(matcher->call, i);
-        if (map && !apply_map(matcher, map)) {
+    for (int channel = 0; channel < matcher->log->channel_count; channel++) {
+        const char *map = matcher->log->channels[channel].map;
+        if (map && !use_mapped(matcher, channel)) {
             error_prefix(matcher->error, "--map %s: ", map);
             return false;
         }
@@ -210,29 +138,21 @@ static bool match_columns(struct matcher *matcher)
                            "COLUMN=PATH. The columns are: %s",
                            unused.data);
     else if (ok && unused.size)
-        fprintf(stderr, "%s: columns not used: %s\n", csv_file_name(matcher->reader), unused.data);
+        fprintf(stderr, "%s: columns not used: %s\n", csv_file_name(matcher->log->table),
+                unused.data);
     else if (ok && !feeds)
         fprintf(stderr, "%s: no column feeds an input, so it gives only the length of the run\n",
-                csv_file_name(matcher->reader));
+                csv_file_name(matcher->log->table));
     buffer_free(&unused);
     return ok;
 }
 
-struct csv_reader *input_columns_open(struct input_columns *columns, const char *path,
-                                      const struct config *config, const struct invocation *call,
-                                      struct error *error)
+bool input_columns_open(struct input_columns *columns, struct log_file *log, const char *path,
+                        const struct config *config, const struct invocation *call,
+                        struct error *error)
 {
-    *columns = (struct input_columns){.time = -1};
-    struct matcher matcher = {.columns = columns, .config = config, .call = call, .error = error};
-    matcher.reader = csv_open(path, knows_column, &matcher, error);
-    if (!matcher.reader)
-        return NULL;
-
-    matcher.mapped = allocate(csv_column_count(matcher.reader), sizeof(bool));
-    bool ok = match_columns(&matcher);
-    free(matcher.mapped);
-    if (ok)
-        return matcher.reader;
-    csv_close(matcher.reader);
-    return NULL;
+    *columns = (struct input_columns){0};
+    struct log_use use = {knows_column, (void *)config, .answers_rows = csv_is_dialogue(path)};
+    return log_file_open(log, path, call, use, error) &&
+           match_columns(&(struct matcher){columns, config, log, error});
 }

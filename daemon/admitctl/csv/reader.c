@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "admitctl/csv/header.h"
 #include "admitctl/csv/value.h"
@@ -16,25 +18,37 @@ struct csv_reader {
     struct csv_row row, ahead;
     struct csv_place next;
     long rows_read;
+    int group_width; /* after so many columns the first name comes again; 0 if it does not */
     bool last_column_was_empty; /* in some earlier row, with no separator after it */
     char decimal_mark;          /* 0 until a value shows it */
     long decimal_mark_line;
 };
 
-struct csv_reader *csv_open(const char *path, csv_knows_column knows, void *context,
-                            struct error *error)
+bool csv_is_dialogue(const char *path)
+{
+    struct stat in, out;
+    return (strcmp(path, "-") ? stat(path, &in) : fstat(STDIN_FILENO, &in)) == 0 &&
+           fstat(STDOUT_FILENO, &out) == 0 && !S_ISREG(in.st_mode) && !S_ISREG(out.st_mode);
+}
+
+struct csv_reader *csv_open(const char *path, struct csv_hints hints, struct error *error)
 {
     struct csv_reader *reader = allocate(1, sizeof *reader);
     if (!text_window_open(&reader->window, path, error)) {
         free(reader);
         return NULL;
     }
-    if (!csv_header_find(&reader->header, &reader->window, knows, context, error)) {
+    reader->window.in_dialogue = hints.answers_rows;
+    if (!csv_header_find(&reader->header, &reader->window, hints, error)) {
         csv_close(reader);
         return NULL;
     }
     reader->next = reader->header.rows;
     reader->row.line = reader->header.names.line;
+    for (int column = csv_column_count(reader) - 1; column > 1; column--)
+        if (*csv_column_name(reader, 0) &&
+            !strcmp(csv_column_name(reader, column), csv_column_name(reader, 0)))
+            reader->group_width = column;
     return reader;
 }
 
@@ -65,6 +79,18 @@ static const char *separator_name(char separator)
     }
 }
 
+/* Any other short row may have lost a cell in its middle. */
+static bool may_end_early(const struct csv_reader *reader)
+{
+    static const char *const remarks[] = {"comment", "note", "remark", "komment", "bemerk"};
+    int cells = reader->row.count;
+    for (int i = 0; cells == csv_column_count(reader) - 1 && i < COUNT_OF(remarks); i++)
+        if (!strncasecmp(csv_column_name(reader, cells), remarks[i], strlen(remarks[i])))
+            return true;
+    return reader->group_width && reader->header.separator != SEPARATOR_BLANKS &&
+           reader->row.filled % reader->group_width == 0;
+}
+
 static bool check_width(struct csv_reader *reader, struct error *error)
 {
     const struct csv_row *row = &reader->row;
@@ -74,7 +100,7 @@ static bool check_width(struct csv_reader *reader, struct error *error)
     bool shifted = separator == ',' && reader->last_column_was_empty && row->filled == columns &&
                    row->count > columns;
     reader->last_column_was_empty |= row->count == columns && row->filled < columns;
-    if (row->count >= columns && row->filled <= columns && !shifted)
+    if ((row->count >= columns || may_end_early(reader)) && row->filled <= columns && !shifted)
         return true;
 
     int cells = row->filled > columns || separator == SEPARATOR_BLANKS ? row->filled : row->count;
@@ -123,10 +149,28 @@ enum csv_result csv_next_row(struct csv_reader *reader, struct error *error)
             reader->row.line = last_line;
         if (result != CSV_ROW)
             return result;
-    } while (!reader->row.filled);
+    } while (!reader->row.filled ||
+             (reader->row.filled == 1 && !strcmp(csv_cell(reader, 0), "EOF")));
     reader->rows_read++;
     return check_quoted_lines(reader, place, error) && check_width(reader, error) ? CSV_ROW
                                                                                   : CSV_ERROR;
+}
+
+bool csv_writer_waits(struct csv_reader *reader)
+{
+    /* A blank line or a comment after the row is no reason to wait for another. */
+    struct error ignored;
+    for (struct csv_place place = reader->next; reader->window.in_dialogue;) {
+        if (text_window_pauses_at(&reader->window, place.offset, 0))
+            return true;
+        struct csv_place inside = place;
+        if ((text_window_at(&reader->window, place.offset) != '\n' &&
+             !csv_skip_comment_mark(&reader->window, &inside)) ||
+            place.line > reader->next.line + CSV_LOOK_AHEAD_LINES ||
+            csv_skip_line(&reader->window, &place, &ignored) != CSV_ROW)
+            break;
+    }
+    return false;
 }
 
 static bool learn_mark_from(struct csv_reader *reader, const struct csv_row *row)
@@ -148,7 +192,8 @@ static bool learn_mark(struct csv_reader *reader)
     if (learn_mark_from(reader, &reader->row))
         return true;
     struct csv_place place = reader->next, limit = csv_look_ahead_limit(place);
-    while (csv_row_peek(&reader->ahead, &reader->window, &place, &limit,
+    while (!csv_pauses_at(&reader->window, place) &&
+           csv_row_peek(&reader->ahead, &reader->window, &place, &limit,
                         reader->header.separator) == CSV_ROW)
         if (learn_mark_from(reader, &reader->ahead))
             return true;
@@ -223,8 +268,11 @@ bool csv_number(struct csv_reader *reader, int column, double *value, struct err
         error_prefix(error, "\"%.*s\" ", text_excerpt_length(text, EXCERPT), text);
     else
         error_set(error, "the cell is empty; fill it in or remove the row");
-    error_prefix(error, "%s:%ld: column %.*s: ", csv_file_name(reader), csv_line(reader),
-                 text_excerpt_length(name, 2 * EXCERPT), name);
+    if (*name)
+        error_prefix(error, "%.*s: ", text_excerpt_length(name, 2 * EXCERPT), name);
+    else
+        error_prefix(error, "%d: ", column + 1);
+    error_prefix(error, "%s:%ld: column ", csv_file_name(reader), csv_line(reader));
     return false;
 }
 
@@ -236,6 +284,16 @@ int csv_column_count(const struct csv_reader *reader)
 const char *csv_column_name(const struct csv_reader *reader, int column)
 {
     return csv_row_cell(&reader->header.names, column);
+}
+
+enum csv_maker csv_maker(const struct csv_reader *reader)
+{
+    return reader->header.maker;
+}
+
+bool csv_has_column_groups(const struct csv_reader *reader)
+{
+    return reader->group_width;
 }
 
 const char *csv_cell(const struct csv_reader *reader, int column)

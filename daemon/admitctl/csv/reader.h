@@ -24,20 +24,45 @@ enum csv_result {
 /* Whether the caller has a use for a column of this name. It is also asked about titles' words. */
 typedef bool (*csv_knows_column)(const char *name, void *context);
 
-/*
- * Reads up to the header row; "-" is stdin. `knows` tells the header from a title above it. If it
- * is NULL or knows no name, the most header-like row is used. Returns NULL on failure.
- */
-struct csv_reader *csv_open(const char *path, csv_knows_column knows, void *context,
-                            struct error *error);
+struct csv_hints {
+    /* Tells the header from a title. If NULL or it knows no name, the most header-like row is used.
+     */
+    csv_knows_column knows;
+    void *context;
+    bool by_number; /* columns are asked for by number, so the table needs no header */
+    /*
+     * The writer may wait for an answer to each row. stdout is then flushed before each read, and
+     * the format is settled from the rows that have come.
+     */
+    bool answers_rows;
+};
+
+/* Tools whose tables need knowledge that is not in them. */
+enum csv_maker {
+    MADE_BY_ANY,
+    MADE_BY_ROS,
+    MADE_BY_TWINCAT,
+};
+
+/* Whether neither `path` nor stdout is a file, so that one program may be at the end of both. */
+bool csv_is_dialogue(const char *path);
+
+/* Reads up to the header row; "-" is stdin. Returns NULL on failure. */
+struct csv_reader *csv_open(const char *path, struct csv_hints hints, struct error *error);
 void csv_close(struct csv_reader *reader);
 
 int csv_column_count(const struct csv_reader *reader);
 /* Trimmed and unquoted. A name may be empty, or the same as another. */
 const char *csv_column_name(const struct csv_reader *reader, int column);
 
-/* Every row has a cell for each column. */
+enum csv_maker csv_maker(const struct csv_reader *reader);
+/* Whether the first name comes again, as where each channel has a time column of its own. */
+bool csv_has_column_groups(const struct csv_reader *reader);
+
+/* Only a comment, or whole groups of columns, may be missing at a row's end; they read as empty. */
 enum csv_result csv_next_row(struct csv_reader *reader, struct error *error);
+/* With `answers_rows`, whether nothing has come after the current row. Never blocks. */
+bool csv_writer_waits(struct csv_reader *reader);
 
 /*
  * A cell of the current row as a value: a decimal number, nan, inf, true, false, yes, no, on or

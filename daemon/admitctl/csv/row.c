@@ -7,6 +7,7 @@
 #include "base/memory.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
+#define PATIENCE_MS 100
 
 /* A row being read. Past the length limit it seems to end, and finish_line refuses it. */
 struct scanner {
@@ -227,6 +228,11 @@ struct csv_place csv_look_ahead_limit(struct csv_place place)
 bool csv_place_is_past(const struct csv_place *place, const struct csv_place *limit)
 {
     return place->offset > limit->offset || place->line > limit->line;
+}
+
+bool csv_pauses_at(struct text_window *window, struct csv_place place)
+{
+    return text_window_pauses_at(window, place.offset, PATIENCE_MS);
 }
 
 enum csv_result csv_row_peek(struct csv_row *row, struct text_window *window,

@@ -28,7 +28,13 @@ struct csv_row {
 enum csv_result csv_row_split(struct csv_row *row, struct text_window *window,
                               struct csv_place *place, char separator, struct error *error);
 
-/* The same for the next row that holds anything, giving up with CSV_END where `limit` is passed. */
+/*
+ * Whether the writer in a dialogue has stopped at `place`, so that looking further would hang it.
+ * One that is merely slow gets a moment.
+ */
+bool csv_pauses_at(struct text_window *window, struct csv_place place);
+
+/* Splits the next row that holds anything, giving up with CSV_END where `limit` is passed. */
 enum csv_result csv_row_peek(struct csv_row *row, struct text_window *window,
                              struct csv_place *place, const struct csv_place *limit,
                              char separator);

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -39,6 +41,8 @@ static void read_more(struct text_window *window)
     buffer_consume(&window->text, window->released - window->start);
     window->start = window->released;
 
+    if (window->in_dialogue)
+        fflush(stdout);
     char bytes[65536];
     ssize_t size = TEMP_FAILURE_RETRY(read(window->fd, bytes, sizeof bytes));
     bool decoded = size < 0 ? FAIL(&window->failure, "%s", strerror(errno))
@@ -60,6 +64,21 @@ bool text_window_reach(struct text_window *window, off_t offset)
         read_more(window);
     }
     return true;
+}
+
+bool text_window_pauses_at(struct text_window *window, off_t offset, int milliseconds)
+{
+    while (window->in_dialogue && !window->ended &&
+           offset >= window->start + (off_t)window->text.size) {
+        struct pollfd input = {.fd = window->fd, .events = POLLIN};
+        if (poll(&input, 1, window->paused_at == offset ? 0 : milliseconds) == 0) {
+            window->paused_at = offset;
+            return true;
+        }
+        /* What has come may be no text yet, such as the LF of a CR LF. */
+        read_more(window);
+    }
+    return false;
 }
 
 double text_window_progress(const struct text_window *window, off_t offset)

@@ -13,8 +13,10 @@ struct text_window {
     off_t file_size, bytes_read; /* the size is negative for a pipe */
     struct text_decoder decoder;
     struct buffer text;
-    off_t start;    /* the offset of text.data in the decoded stream */
-    off_t released; /* nothing before this is asked for again */
+    off_t start;      /* the offset of text.data in the decoded stream */
+    off_t released;   /* nothing before this is asked for again */
+    bool in_dialogue; /* the writer may wait for our answer on stdout */
+    off_t paused_at;  /* where it was last found to do so */
     bool ended;
     bool failed; /* the text ends early, and `failure` says why */
     struct error failure;
@@ -26,6 +28,9 @@ void text_window_close(struct text_window *window);
 
 /* Reads until the window holds `offset`; false if the text ends before it. */
 bool text_window_reach(struct text_window *window, off_t offset);
+
+/* In a dialogue, whether nothing comes from `offset` on within that time. Otherwise false. */
+bool text_window_pauses_at(struct text_window *window, off_t offset, int milliseconds);
 
 /* The byte at `offset`, or TEXT_END. */
 static inline int text_window_at(struct text_window *window, off_t offset)

@@ -39,74 +39,68 @@ static const struct signal_entry *signal_named(const char *name)
     return NULL;
 }
 
-/* Units a second for a heading such as time, t, time_ms or "Time (s)"; 0 for any other. */
-static double time_column_units(const char *name)
-{
-    struct heading heading = split_heading(name);
-    return is_time_heading(&heading) ? units_per_second(heading.unit) : 0;
-}
-
 static bool is_known_column(const char *name, void *context)
 {
     (void)context;
-    return signal_named(name) || time_column_units(name) > 0;
+    return signal_named(name) || (heading_names_time(name) && heading_time_units(name) >= 0);
 }
 
-static bool add_series(struct plot_trace *trace, const struct csv_reader *reader, int column)
+static bool add_series(struct plot_trace *trace, const struct log_file *log, int channel)
 {
     for (int s = 0; s < trace->count; s++)
-        if (trace->series[s].column == column)
+        if (trace->series[s].channel == channel)
             return true;
     if (trace->count == PLOT_MAX_SERIES)
         return false;
-    const char *name = csv_column_name(reader, column);
+    const char *name = log->channels[channel].name;
     trace->series[trace->count++] = (struct plot_series){
-        .name = duplicate(name), .column = column, .signal = signal_named(name)};
+        .name = duplicate(name), .channel = channel, .signal = signal_named(name)};
     return true;
 }
 
 /* A whole name wins; otherwise `wanted` is the start of paths. */
-static bool add_named(struct plot_trace *trace, const struct csv_reader *reader, const char *wanted,
+static bool add_named(struct plot_trace *trace, const struct log_file *log, const char *wanted,
                       struct error *error)
 {
     struct nearest nearest = nearest_to(wanted);
     size_t length = strlen(wanted);
     int found = 0;
     for (int pass = 0; !found && pass < 2; pass++) {
-        for (int column = 0; column < csv_column_count(reader); column++) {
-            const char *name = csv_column_name(reader, column);
+        for (int channel = 0; channel < log->channel_count; channel++) {
+            const char *name = log->channels[channel].name;
             nearest_offer(&nearest, name);
             if (strncasecmp(name, wanted, length) != 0 || name[length] != (pass ? '/' : '\0'))
                 continue;
             found++;
-            if (column != trace->time_column && !add_series(trace, reader, column))
+            if (!add_series(trace, log, channel))
                 return FAIL(error, "--signals: more than %d columns do not fit one picture",
                             PLOT_MAX_SERIES);
         }
     }
-    return found || FAIL(error, "--signals: %s has no column '%s'; the nearest is '%s'",
-                         csv_file_name(reader), wanted, nearest.word);
+    return found || heading_names_time(wanted) ||
+           FAIL(error, "--signals: %s has no column '%s'; the nearest is '%s'",
+                csv_file_name(log->table), wanted, nearest.word);
 }
 
-static bool add_listed(struct plot_trace *trace, const struct csv_reader *reader, const char *list,
+static bool add_listed(struct plot_trace *trace, const struct log_file *log, const char *list,
                        struct error *error)
 {
     /* A column's own name may hold a comma. */
-    if (add_named(trace, reader, list, error))
+    if (add_named(trace, log, list, error))
         return true;
     char *names = duplicate(list), *rest = NULL;
     bool ok = true;
     for (char *name = strtok_r(names, ",", &rest); name && ok; name = strtok_r(NULL, ",", &rest))
-        ok = add_named(trace, reader, name + strspn(name, " "), error);
+        ok = add_named(trace, log, name + strspn(name, " "), error);
     free(names);
     return ok;
 }
 
-static bool axis_has_column(const struct csv_reader *reader, const char *sibling, int slot)
+static bool axis_has_column(const struct log_file *log, const char *sibling, int slot)
 {
     size_t prefix = strcspn(sibling, "/") + 1;
-    for (int column = 0; column < csv_column_count(reader); column++) {
-        const char *name = csv_column_name(reader, column);
+    for (int channel = 0; channel < log->channel_count; channel++) {
+        const char *name = log->channels[channel].name;
         if (strncasecmp(name, sibling, prefix) == 0 && signal_named(name) == &signal_table[slot])
             return true;
     }
@@ -114,16 +108,16 @@ static bool axis_has_column(const struct csv_reader *reader, const char *sibling
 }
 
 /* Returns whether there was room for every axis. */
-static bool add_usual(struct plot_trace *trace, const struct csv_reader *reader,
+static bool add_usual(struct plot_trace *trace, const struct log_file *log,
                       const struct usual_signal *usual)
 {
     int lines = 0;
-    for (int column = 0; column < csv_column_count(reader); column++) {
-        const char *name = csv_column_name(reader, column);
+    for (int channel = 0; channel < log->channel_count; channel++) {
+        const char *name = log->channels[channel].name;
         if (signal_named(name) != &signal_table[usual->slot] ||
-            (usual->unless && axis_has_column(reader, name, usual->unless)))
+            (usual->unless && axis_has_column(log, name, usual->unless)))
             continue;
-        if (++lines > DEFAULT_LINES || !add_series(trace, reader, column))
+        if (++lines > DEFAULT_LINES || !add_series(trace, log, channel))
             return false;
         trace->series[trace->count - 1].only_if_it_changes = usual->only_if_it_changes;
     }
@@ -131,18 +125,17 @@ static bool add_usual(struct plot_trace *trace, const struct csv_reader *reader,
 }
 
 /* A trace with few columns was chosen by its maker, so all of it is shown. */
-static void add_defaults(struct plot_trace *trace, const struct csv_reader *reader)
+static void add_defaults(struct plot_trace *trace, const struct log_file *log)
 {
-    int columns = csv_column_count(reader) - (trace->time_column >= 0);
+    int columns = log->channel_count;
     bool complete = true;
     for (int i = 0; columns > 2 * DEFAULT_LINES && i < COUNT_OF(usual_signals); i++)
-        complete &= add_usual(trace, reader, &usual_signals[i]);
+        complete &= add_usual(trace, log, &usual_signals[i]);
 
     if (trace->count == 0 || trace->series[0].only_if_it_changes) {
-        for (int column = 0; column < csv_column_count(reader); column++)
-            if (column != trace->time_column && trace->count < 2 * DEFAULT_LINES &&
-                *csv_column_name(reader, column))
-                add_series(trace, reader, column);
+        for (int channel = 0; channel < log->channel_count; channel++)
+            if (trace->count < 2 * DEFAULT_LINES)
+                add_series(trace, log, channel);
         for (struct plot_series *series = trace->series; series < trace->series + trace->count;
              series++) {
             series->only_if_it_changes = false;
@@ -154,33 +147,26 @@ static void add_defaults(struct plot_trace *trace, const struct csv_reader *read
         fprintf(stderr,
                 "%s: there is too much for one picture, so only the first part is drawn; "
                 "choose with --signals\n",
-                csv_file_name(reader));
+                csv_file_name(log->table));
 }
 
-static bool choose(struct plot_trace *trace, const struct csv_reader *reader,
+static bool choose(struct plot_trace *trace, const struct log_file *log,
                    const struct invocation *call, struct error *error)
 {
-    trace->time_column = -1;
-    for (int column = 0; column < csv_column_count(reader) && trace->time_column < 0; column++)
-        if ((trace->time_units_per_second = time_column_units(csv_column_name(reader, column))) > 0)
-            trace->time_column = column;
-
     if (!option_value(call, "signals"))
-        add_defaults(trace, reader);
+        add_defaults(trace, log);
     for (int i = 0; i < call->option_count; i++)
         if (strcmp(call->options[i].name, "signals") == 0 &&
-            !add_listed(trace, reader, call->options[i].value, error))
+            !add_listed(trace, log, call->options[i].value, error))
             return false;
-    return trace->count > 0 ||
-           FAIL(error, "%s: there is no column to plot against the time", csv_file_name(reader));
+    return trace->count > 0 || FAIL(error, "%s: there is no column to plot against the time",
+                                    csv_file_name(log->table));
 }
 
-struct csv_reader *plot_columns_open(struct plot_trace *trace, const struct invocation *call,
-                                     struct error *error)
+bool plot_columns_open(struct plot_trace *trace, struct log_file *log,
+                       const struct invocation *call, struct error *error)
 {
-    struct csv_reader *reader = csv_open(call->operands[0], is_known_column, NULL, error);
-    if (!reader || choose(trace, reader, call, error))
-        return reader;
-    csv_close(reader);
-    return NULL;
+    struct log_use use = {.knows = is_known_column, .time_is_optional = true};
+    return log_file_open(log, call->operands[0], call, use, error) &&
+           choose(trace, log, call, error);
 }

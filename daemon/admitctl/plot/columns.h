@@ -4,6 +4,6 @@
 #include "admitctl/command.h"
 #include "admitctl/plot/trace.h"
 
-/* Opens the CSV and gives the trace its time column and series, from --signals or by default. */
-struct csv_reader *plot_columns_open(struct plot_trace *trace, const struct invocation *call,
-                                     struct error *error);
+/* Opens the log and gives the trace its series, from --signals or by default. */
+bool plot_columns_open(struct plot_trace *trace, struct log_file *log,
+                       const struct invocation *call, struct error *error);

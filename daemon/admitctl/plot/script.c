@@ -47,7 +47,7 @@ struct panel {
 struct page {
     const struct plot_trace *trace;
     struct buffer *script;
-    double origin; /* taken off times, so that large time stamps keep their digits */
+    double start; /* where the time axis begins: 0 if the stamps have too many digits for it */
     int count, height;
     struct panel panels[PLOT_MAX_SERIES];
 };
@@ -132,7 +132,7 @@ static void size_panel(const struct page *page, struct panel *panel)
 
 static void put_point(const struct page *page, double time, double value)
 {
-    buffer_printf(page->script, "%.12g %.12g\n", time - page->origin, value + 0.0);
+    buffer_printf(page->script, "%.12g %.12g\n", page->start + time, value + 0.0);
 }
 
 static void put_curve(const struct page *page, const struct plot_series *series)
@@ -144,7 +144,7 @@ static void put_curve(const struct page *page, const struct plot_series *series)
         bool rises = bucket->lowest.time < bucket->highest.time;
         struct plot_point points[] = {bucket->first, rises ? bucket->lowest : bucket->highest,
                                       rises ? bucket->highest : bucket->lowest, bucket->last};
-        if (bucket->pause > page->trace->longest_pause)
+        if (bucket->pause > series->longest_pause)
             buffer_printf(page->script, "\n");
         for (int i = 0; i < COUNT_OF(points); i++)
             if (i == 0 || points[i].time != points[i - 1].time ||
@@ -156,7 +156,7 @@ static void put_curve(const struct page *page, const struct plot_series *series)
 /* A lane for each warning, with a bar wherever it was raised. One tick still shows. */
 static void put_lanes(const struct page *page, const struct plot_series *series)
 {
-    double least = (page->trace->end - page->trace->start) / WIDTH;
+    double least = page->trace->end / WIDTH;
     int lane = 0;
     FOR_EACH_BIT (bit, warnings_in(series)) {
         const struct plot_bucket *begin = NULL, *end = NULL;
@@ -165,7 +165,7 @@ static void put_lanes(const struct page *page, const struct plot_series *series)
             if (bucket && !bucket->filled)
                 continue;
             bool raised = bucket && bucket->bits & BIT(bit);
-            if (begin && (!raised || bucket->pause > page->trace->longest_pause)) {
+            if (begin && (!raised || bucket->pause > series->longest_pause)) {
                 put_point(page, fmin(begin->first.time, end->last.time - least), lane);
                 put_point(page, fmax(end->last.time, begin->first.time + least), lane);
                 buffer_printf(page->script, "\n");
@@ -279,7 +279,7 @@ static void put_style(const struct page *page, enum plot_format format)
         if (plot_series_shows(page->panels[i].first, SLOT(out.warnings)) ||
             plot_series_shows(page->panels[i].first, SLOT(out.fault)))
             left = WIDE_LEFT;
-    double from = page->trace->start - page->origin, to = page->trace->end - page->origin;
+    double from = page->start, to = page->start + page->trace->end;
     buffer_printf(page->script,
                   "set encoding utf8\n"
                   "set terminal %s size %d, %d noenhanced rounded background '#ffffff'\n"
@@ -298,9 +298,9 @@ static void put_style(const struct page *page, enum plot_format format)
 static void put_time_axis(const struct page *page)
 {
     buffer_printf(page->script, "set format x '%%.10g'\nset xlabel '%s",
-                  page->trace->time_column < 0 ? "Row" : "Time (s)");
-    if (page->origin != 0)
-        buffer_printf(page->script, " since %.15g", page->origin);
+                  page->trace->counts_rows ? "Row" : "Time (s)");
+    if (page->start != page->trace->origin)
+        buffer_printf(page->script, " since %.15g", page->trace->origin);
     buffer_printf(page->script, "' offset 0, 0.3 textcolor '#333333'\n");
 }
 
@@ -309,8 +309,8 @@ void plot_script(const struct plot_trace *trace, enum plot_format format, const 
 {
     int top = TOP + (title ? TITLE : 0);
     struct page page = {trace, script, .height = top + BOTTOM};
-    if (fabs(trace->start) > 1e4 * (trace->end - trace->start))
-        page.origin = trace->start;
+    if (fabs(trace->origin) <= 1e4 * trace->end)
+        page.start = trace->origin;
     for (int s = 0; s < trace->count; s++)
         if (is_worth_drawing(&trace->series[s]))
             join_panel(&page, s);

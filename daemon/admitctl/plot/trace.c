@@ -12,8 +12,10 @@
 /* Beyond this, gnuplot's arithmetic on ranges overflows. */
 #define LARGEST_DRAWN 1e100
 
-struct steps {
+/* The first times between a column's samples. Each column may have a pace of its own. */
+struct plot_steps {
     int count;
+    double last_time;
     double lengths[SAMPLED_STEPS];
 };
 
@@ -46,6 +48,10 @@ static void widen_buckets(struct plot_trace *trace)
 
 static void add_value(struct plot_series *series, int bucket, struct plot_point point)
 {
+    struct plot_steps *steps = series->steps;
+    if (point.time > steps->last_time && steps->count < SAMPLED_STEPS)
+        steps->lengths[steps->count++] = point.time - steps->last_time;
+    steps->last_time = point.time;
     if (!(fabs(point.value) <= LARGEST_DRAWN)) {
         series->last_time = -INFINITY;
         return;
@@ -58,37 +64,29 @@ static void add_value(struct plot_series *series, int bucket, struct plot_point 
     series->last_time = point.time;
 }
 
-static bool read_time(struct plot_trace *trace, struct csv_reader *reader, long row,
-                      struct steps *steps, struct error *error)
+static bool read_time(struct plot_trace *trace, const struct log_file *log, struct error *error)
 {
-    double time = (double)row;
-    if (trace->time_column >= 0) {
-        if (!csv_number(reader, trace->time_column, &time, error))
-            return false;
-        time /= trace->time_units_per_second;
-    }
-    if (row == 0)
-        trace->start = trace->end = time;
-    if (!(time >= trace->end && fabs(time) <= LARGEST_DRAWN))
-        return FAIL(error, "%s:%ld: the time %s must be finite, and not before the previous row's",
-                    csv_file_name(reader), csv_line(reader), csv_cell(reader, trace->time_column));
-    if (time > trace->end && steps->count < SAMPLED_STEPS)
-        steps->lengths[steps->count++] = time - trace->end;
-    trace->end = time;
-    return true;
+    trace->counts_rows = isnan(log->time);
+    trace->origin = log->timing.origin;
+    trace->end = trace->counts_rows ? (double)(log->rows - 1) : log->time;
+    return fabs(trace->origin) + trace->end <= LARGEST_DRAWN ||
+           FAIL(error, "%s:%ld: the time is too large to draw", csv_file_name(log->table),
+                csv_line(log->table));
 }
 
-static bool read_values(struct plot_trace *trace, struct csv_reader *reader, struct error *error)
+static bool read_values(struct plot_trace *trace, struct log_file *log, struct error *error)
 {
-    while ((trace->end - trace->start) / trace->bucket_width >= PLOT_BUCKETS)
+    while (trace->end / trace->bucket_width >= PLOT_BUCKETS)
         widen_buckets(trace);
-    int bucket = (int)((trace->end - trace->start) / trace->bucket_width);
+    int bucket = (int)(trace->end / trace->bucket_width);
     for (int s = 0; s < trace->count; s++) {
         struct plot_series *series = &trace->series[s];
         double value = NAN;
-        if (!series->is_text && *csv_cell(reader, series->column) &&
-            !csv_number(reader, series->column, &value, error)) {
-            if (!series->may_be_text || series->whole.filled)
+        if (series->is_text || !log_file_has_value(log, series->channel))
+            continue;
+        if (!log_file_value(log, series->channel, &value, error)) {
+            if (!series->may_be_text ||
+                (series->whole.filled && log->channels[series->channel].time_column < 0))
                 return false;
             fprintf(stderr, "left out: %s\n", error->text);
             series->is_text = true;
@@ -106,7 +104,7 @@ static int compare_numbers(const void *a, const void *b)
 }
 
 /* With even time stamps one missing row is a gap; uneven ones get room for their scatter. */
-static double longest_pause(struct steps *steps)
+static double longest_pause(struct plot_steps *steps)
 {
     qsort(steps->lengths, steps->count, sizeof(double), compare_numbers);
     int tenth = steps->count / 10;
@@ -115,30 +113,31 @@ static double longest_pause(struct steps *steps)
     return 1.5 * steps->lengths[steps->count / 2] + 10 * scatter;
 }
 
-bool plot_trace_read(struct plot_trace *trace, struct csv_reader *reader, struct error *error)
+bool plot_trace_read(struct plot_trace *trace, struct log_file *log, struct error *error)
 {
-    struct steps steps = {0};
     struct progress progress = progress_begin(false);
     trace->bucket_width = FIRST_BUCKET_WIDTH;
     for (int s = 0; s < trace->count; s++) {
         trace->series[s].buckets = allocate(PLOT_BUCKETS, sizeof(struct plot_bucket));
         trace->series[s].last_time = -INFINITY;
+        trace->series[s].steps = allocate(1, sizeof(struct plot_steps));
+        trace->series[s].steps->last_time = INFINITY;
     }
 
     enum csv_result result;
-    long rows = 0;
-    while ((result = csv_next_row(reader, error)) == CSV_ROW &&
-           read_time(trace, reader, rows, &steps, error) && read_values(trace, reader, error))
-        if (rows++ % 1024 == 0)
-            progress_show(&progress, "read", trace->end - trace->start, csv_progress(reader));
+    while ((result = log_file_next(log, error)) == CSV_ROW && read_time(trace, log, error) &&
+           read_values(trace, log, error))
+        if (log->rows % 1024 == 0)
+            progress_show(&progress, "read", trace->end, csv_progress(log->table));
     progress_end(&progress);
-    trace->longest_pause = longest_pause(&steps);
     if (result != CSV_END)
         return false;
-    for (int s = 0; s < trace->count && rows > 0; s++)
+    for (int s = 0; s < trace->count; s++)
+        trace->series[s].longest_pause = longest_pause(trace->series[s].steps);
+    for (int s = 0; s < trace->count; s++)
         if (!trace->series[s].is_text)
             return true;
-    return FAIL(error, "%s: there are no rows of numbers to plot", csv_file_name(reader));
+    return FAIL(error, "%s: there are no rows of numbers to plot", csv_file_name(log->table));
 }
 
 void plot_trace_free(struct plot_trace *trace)
@@ -146,5 +145,6 @@ void plot_trace_free(struct plot_trace *trace)
     for (int s = 0; s < trace->count; s++) {
         free(trace->series[s].name);
         free(trace->series[s].buckets);
+        free(trace->series[s].steps);
     }
 }
