@@ -1,6 +1,9 @@
+#include <fcntl.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "admitctl/progress.h"
@@ -52,6 +55,32 @@ static bool create(FILE **file, const char *path, struct error *error)
 {
     *file = strcmp(path, "-") == 0 ? stdout : fopen(path, "wb");
     return *file || FAIL(error, "%s: cannot write it: %m", path);
+}
+
+/* With `made`, a missing file is created and its path put there: two names may lead to it. */
+static bool stat_output(const char *path, struct stat *status, char **made)
+{
+    if (strcmp(path, "-") == 0)
+        return fstat(STDOUT_FILENO, status) == 0;
+    int fd =
+        !made || access(path, F_OK) == 0 ? -1 : open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (fd >= 0) {
+        close(fd);
+        *made = realpath(path, NULL);
+    }
+    return stat(path, status) == 0;
+}
+
+static bool are_one_file(const char *csv, const char *full)
+{
+    struct stat a, b;
+    char *made = NULL;
+    bool same = stat_output(csv, &a, &made) && stat_output(full, &b, NULL) &&
+                a.st_dev == b.st_dev && a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
+    if (made)
+        unlink(made);
+    free(made);
+    return same || strcmp(csv, full) == 0;
 }
 
 static bool copy_to_full(const struct session *session, const struct buffer *bytes,
@@ -183,7 +212,7 @@ static enum exit_status run(const struct invocation *call)
         return usage_error(call, "--duration must be above 0, and at most 1e9 s");
     if (udp && !endpoint_parse(udp, PLOTJUGGLER_PORT, &session.udp_to, &error))
         return usage_error(call, "--udp: %s", error.text);
-    if (csv && full && strcmp(csv, full) == 0)
+    if (csv && full && are_one_file(csv, full))
         return usage_error(call, "--output and --full need a file each");
 
     bool ok = record(&session, &error);

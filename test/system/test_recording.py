@@ -183,7 +183,9 @@ def test_udp_carries_the_same_values_as_json(start_daemon):
         rows = rows_of(daemon.ctl(*options, "-o", "-").stdout)
         assert len(rows) == 50
         for row in rows:
-            assert json.loads(receiver.recv(65536)) == {"timestamp": row.pop("time"), **row}
+            sent = json.loads(receiver.recv(65536))
+            del sent["timestamp"], row["time"]
+            assert sent == row
         assert daemon.ctl(*options).stdout == ""
 
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "config/paths.h"
@@ -16,6 +17,7 @@ struct udp_stream {
     struct addrinfo *addresses, *address;
     struct signal_path *names; /* none needs escaping */
     struct buffer json;
+    double start; /* Unix time, so that a second recording goes on after the first */
 };
 
 struct udp_stream *udp_stream_open(const struct endpoint *to, const struct config *config,
@@ -35,9 +37,12 @@ struct udp_stream *udp_stream_open(const struct endpoint *to, const struct confi
     while (address->ai_family != AF_INET && address->ai_next)
         address = address->ai_next;
 
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
     struct udp_stream *stream = allocate(1, sizeof *stream);
     *stream = (struct udp_stream){.addresses = addresses,
                                   .address = address,
+                                  .start = (double)now.tv_sec + to_seconds(now.tv_nsec),
                                   .names = allocate(list->count, sizeof *stream->names)};
     for (int i = 0; i < list->count; i++)
         stream->names[i] = signal_path(config, list->signals[i]);
@@ -55,7 +60,7 @@ bool udp_stream_send(struct udp_stream *stream, const struct record_rows *rows, 
     int i = 0;
     do {
         buffer_clear(json);
-        buffer_printf(json, "{\"timestamp\":%s", number_format(rows->time).text);
+        buffer_printf(json, "{\"timestamp\":%s", number_format(stream->start + rows->time).text);
         for (; i < rows->list.count && json->size < DATAGRAM_BYTES; i++)
             if (isfinite(rows->values[i]))
                 buffer_printf(json, ",\"%s\":%s", stream->names[i].text,
