@@ -1,5 +1,6 @@
 """plot, through the real gnuplot. What is drawn is read back from the SVG."""
 
+import os
 import re
 from xml.etree import ElementTree
 
@@ -94,7 +95,8 @@ def test_odd_values_still_give_a_picture(tmp_path, text):
 
 
 @pytest.mark.parametrize("name", [
-    "`touch made`", "'; system 'touch made'; '", '"; system "touch made"; "', "@a_b^{c} <&> %s \\"])
+    "`touch made`", "'; system 'touch made'; '", '"; system "touch made"; "', "@a_b^{c} <&> %s \\",
+    "a[b[0]]>1", "&#x; &#x41; &amp;"])
 def test_names_are_only_ever_text(tmp_path, name):
     quoted = '"' + name.replace('"', '""') + '"'
     output = tmp_path / f"|{name}.svg"
@@ -102,6 +104,16 @@ def test_names_are_only_ever_text(tmp_path, name):
              input=f"time,{quoted}\n0,1\n1,2\n")
     assert words_in(ElementTree.parse(output)).count(name) == 2
     assert list(tmp_path.iterdir()) == [output]
+
+
+@pytest.mark.parametrize("raw, shown", [
+    (b"20\xb0 Pr\xfcfung", "20° Prüfung"), (b"\xff\xfeab", "ÿþab"), (b"a\x01\rb", "a  b"),
+    ("a\uffff\ufffe".encode(), "a\ufffd\ufffd"), (("x" + "é" * 50).encode(), "x" + "é" * 39)])
+def test_a_title_or_a_name_in_any_bytes(tmp_path, raw, shown):
+    text = os.fsdecode(raw)
+    picture = plot(tmp_path, "time,a\n0,1\n1,2\n", "--title", text, "--map", f"a={text}")
+    assert words_in(picture).count(shown) == 2
+    assert admitctl("plot", "-", "-o", tmp_path / "out.png", "-t", text, input="a\n1\n").stderr == ""
 
 
 @pytest.mark.parametrize("text, options, status, words", [

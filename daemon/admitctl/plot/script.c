@@ -47,20 +47,46 @@ struct panel {
 struct page {
     const struct plot_trace *trace;
     struct buffer *script;
+    enum plot_format format;
     double start; /* where the time axis begins: 0 if the stamps have too many digits for it */
     int count, height;
     struct panel panels[PLOT_MAX_SERIES];
 };
 
-/* Every byte as an octal escape, so that gnuplot sees no quote, backquote, macro or line end. */
-static void put_text(struct buffer *script, const char *text)
+/* The first line in UTF-8, whatever the terminal's encoding was, and with no control bytes. */
+static void clean_label(const char *text, struct buffer *label)
 {
-    int length = text_excerpt_length(text, LONGEST_LABEL);
-    buffer_printf(script, "\"");
-    for (int i = 0; i < length; i++)
-        buffer_printf(script, "\\%03o",
-                      (unsigned char)text[i] < ' ' ? ' ' : (unsigned char)text[i]);
-    buffer_printf(script, "\"");
+    /* The blanks keep the first bytes from being taken for the mark of a kind of file. */
+    struct buffer raw = {0};
+    buffer_printf(&raw, "  %.*s", (int)strcspn(text, "\n"), text);
+    for (char *at = raw.data; *at; at++)
+        if ((unsigned char)*at < ' ')
+            *at = ' ';
+    struct error ignored;
+    text_to_utf8(raw.data, raw.size, label, &ignored);
+    buffer_consume(label, 2);
+    buffer_free(&raw);
+    /* XML forbids U+FFFE and U+FFFF; this makes them U+FFFD. */
+    for (char *at = label->data; (at = strstr(at, "\xef\xbf")); at += 2)
+        if ((unsigned char)at[2] > 0xbd)
+            at[2] = '\xbd';
+}
+
+/* Every byte as an octal escape, so that gnuplot sees no quote, backquote, macro or line end. */
+static void put_text(const struct page *page, const char *text)
+{
+    struct buffer label = {0};
+    clean_label(text, &label);
+    const char *start = label.data, *end = start + text_excerpt_length(start, LONGEST_LABEL);
+    buffer_printf(page->script, "\"");
+    for (const char *at = start; at < end; at++) {
+        /* gnuplot escapes neither "]]>" nor "&#x", which lets us do it. */
+        bool breaks_xml = !strncmp(at, "&#x", 3) || (*at == '>' && at > start && at[-1] == ']');
+        buffer_printf(page->script, page->format == PLOT_SVG && breaks_xml ? "&#x%x;" : "\\%03o",
+                      (unsigned char)*at);
+    }
+    buffer_printf(page->script, "\"");
+    buffer_free(&label);
 }
 
 static const char *unit_of(const struct plot_series *series)
@@ -222,8 +248,9 @@ static void put_scale(struct buffer *script, const struct panel *panel)
     }
 }
 
-static void put_heading(struct buffer *script, const struct plot_series *series)
+static void put_heading(const struct page *page, const struct plot_series *series)
 {
+    struct buffer *script = page->script;
     struct buffer heading = {0};
     for (int i = 0; unit_of(series) && i < COUNT_OF(quantities); i++)
         if (strcmp(quantities[i].unit, unit_of(series)) == 0)
@@ -233,7 +260,7 @@ static void put_heading(struct buffer *script, const struct plot_series *series)
         heading.data[0] &= ~0x20;
     }
     buffer_printf(script, "set label 1 ");
-    put_text(script, heading.size ? heading.data : series->name);
+    put_text(page, heading.size ? heading.data : series->name);
     buffer_printf(script, " at graph 0, 1 offset 0, 0.8 font 'Sans Bold' textcolor '#222222'\n");
     buffer_free(&heading);
 }
@@ -255,7 +282,7 @@ static void put_panel(const struct page *page, const struct panel *panel, int to
                   (double)HEADING / (WIDTH - WIDE_LEFT), 1 - (top + 6.0) / page->height,
                   panel->key_columns);
     put_scale(script, panel);
-    put_heading(script, panel->first);
+    put_heading(page, panel->first);
 
     int line = 0;
     FOR_EACH_BIT (s, panel->members) {
@@ -266,13 +293,13 @@ static void put_panel(const struct page *page, const struct panel *panel, int to
                       : line ? 1.5
                              : 2.2,
                       colours[lanes ? 3 : line % COUNT_OF(colours)]);
-        put_text(script, series->signal ? series->name : "");
+        put_text(page, series->signal ? series->name : "");
         line++;
     }
     buffer_printf(script, "\nunset label 2\n");
 }
 
-static void put_style(const struct page *page, enum plot_format format)
+static void put_style(const struct page *page)
 {
     int left = LEFT;
     for (int i = 0; i < page->count; i++)
@@ -290,8 +317,8 @@ static void put_style(const struct page *page, enum plot_format format)
                   "set format x ''\nset format y '%%.10g'\n"
                   "set lmargin at screen %f\nset rmargin at screen %f\n"
                   "set xrange [%.17g:%.17g]\nset multiplot\n",
-                  format == PLOT_SVG ? "svg font 'Sans,13'" : "pngcairo font 'Sans,10'", WIDTH,
-                  page->height, (double)left / WIDTH, 1 - (double)RIGHT / WIDTH, from,
+                  page->format == PLOT_SVG ? "svg font 'Sans,13'" : "pngcairo font 'Sans,10'",
+                  WIDTH, page->height, (double)left / WIDTH, 1 - (double)RIGHT / WIDTH, from,
                   to > from ? to + (to - from) / WIDTH : from + 1);
 }
 
@@ -308,7 +335,7 @@ void plot_script(const struct plot_trace *trace, enum plot_format format, const 
                  struct buffer *script)
 {
     int top = TOP + (title ? TITLE : 0);
-    struct page page = {trace, script, .height = top + BOTTOM};
+    struct page page = {trace, script, format, .height = top + BOTTOM};
     if (fabs(trace->origin) <= 1e4 * trace->end)
         page.start = trace->origin;
     for (int s = 0; s < trace->count; s++)
@@ -319,10 +346,10 @@ void plot_script(const struct plot_trace *trace, enum plot_format format, const 
         page.height += panel->key_height + panel->height + BELOW_PANEL;
     }
 
-    put_style(&page, format);
+    put_style(&page);
     if (title) {
         buffer_printf(script, "set label 2 ");
-        put_text(script, title);
+        put_text(&page, title);
         buffer_printf(script, " at screen 0.5, %f center font 'Sans Bold,%d'\n",
                       1 - (TOP + TITLE / 2.5) / page.height, format == PLOT_SVG ? 17 : 13);
     }
