@@ -53,13 +53,12 @@ static int convert(const char *encoding, char **in, size_t size, char **out)
 }
 
 /* glibc's UTF-8 goes on past U+10FFFF, where such bytes are Windows-1252 to us. */
-static size_t length_within_unicode(const char *bytes, size_t size)
+static char *end_of_unicode(char *at, const char *end)
 {
-    const unsigned char *at = (const unsigned char *)bytes;
-    for (size_t i = 0; i < size; i++)
-        if (at[i] >= 0xf4 && (at[i] > 0xf4 || (i + 1 < size && at[i + 1] >= 0x90)))
-            return i;
-    return size;
+    while (at < end && ((unsigned char)*at < 0xf4 ||
+                        (*at == '\xf4' && (at + 1 == end || (unsigned char)at[1] < 0x90))))
+        at++;
+    return at;
 }
 
 /* Appends UTF-8 with LF line ends and no marks, up to the first byte that no text holds. */
@@ -98,10 +97,10 @@ static bool decode_stretch(struct text_decoder *decoder, const char *bytes, size
         return false;
 
     int cause = 0;
-    while (decoder->started && in < end && cause != ENOTSUP) {
-        size_t left = end - in, length = decoder->utf16 ? left : length_within_unicode(in, left);
-        cause = convert(decoder->utf16 ? decoder->utf16 : "UTF-8", &in, length, &out);
-        bool cut = cause == EINVAL && length == left && (decoder->utf16 || !last);
+    for (char *stop = in; decoder->started && in < end && cause != ENOTSUP;) {
+        stop = decoder->utf16 ? end : end_of_unicode(stop > in ? stop : in, end);
+        cause = convert(decoder->utf16 ? decoder->utf16 : "UTF-8", &in, stop - in, &out);
+        bool cut = cause == EINVAL && stop == end && (decoder->utf16 || !last);
         if (in == end || cut || cause == ENOTSUP)
             break;
         if (decoder->utf16 || (cause = convert("CP1252", &in, 1, &out)) == EILSEQ) {

@@ -96,7 +96,7 @@ static bool read_number(struct log_time *timing, const char *cell, long double *
         return REFUSE("the time is not finite");
     if (timing->per_second == 0 && !settle_unit(timing, value, error))
         return false;
-    bool is_whole = !cell[strspn(cell, "0123456789")];
+    bool is_whole = value == floor(value) && !cell[strspn(cell, "0123456789")];
     *stamp = is_whole && value > 0x1p52 ? strtold(cell, NULL) : value;
     timing->rounding = is_whole ? 0 : 2 * DBL_EPSILON * fabs(value) / timing->per_second;
     return true;
@@ -123,8 +123,10 @@ static bool read_clock(struct log_time *timing, long row, const char *cell, long
 /* These can be meant as they are, and so are no reason to refuse the file. */
 static void doubt_stamp(struct log_time *timing, long row, long double stamp)
 {
-    bool both_whole = stamp == floorl(stamp) && timing->last == floorl(timing->last);
     timing->repeats = stamp == timing->last ? timing->repeats + 1 : 0;
+    if (row > 1 && !timing->repeats)
+        return;
+    bool both_whole = stamp == floorl(stamp) && timing->last == floorl(timing->last);
     if (timing->repeats == 3 && both_whole && timing->per_second == 1)
         tell_once(timing, "rows share their time, so only the last of them counts; if the clock "
                           "is too coarse, " USE_RATE "\n");
