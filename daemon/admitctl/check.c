@@ -1,40 +1,37 @@
-#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "admitctl/check/advice.h"
+#include "admitctl/check/contact.h"
 #include "admitctl/command.h"
-#include "admitctl/contact.h"
 #include "config/explain.h"
+#include "config/paths.h"
 #include "schema/units.h"
 
 #define BOUNCY_DAMPING_RATIO 0.5
 /* At the bare threshold contact rings for ever. */
 #define CONTACT_MARGIN 1.5
 
+struct unit_words {
+    const char *mass, *damping, *stiffness, *force, *speed, *position;
+};
+
+static const struct unit_words linear = {"kg", "N s/m", "N/m", "N", "m/s", "m"};
+static const struct unit_words rotary = {"kg m²", "N m s/rad", "N m/rad", "N m", "rad/s", "rad"};
+
 struct report {
-    const char *file;
+    struct subject subject;
+    const struct unit_words *units;
     const struct axis_config *axis;
     const struct admittance_model *model;
     struct behaviour behaviour;
 };
 
-PRINTF_LIKE(3, 4)
-static void warn(const struct report *report, const char *key, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    fflush(stdout);
-    fprintf(stderr, "%s: %s/admittance/%s: warning: ", report->file, report->axis->name, key);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-}
+#define WARN(report, ...) advise(&(report)->subject, "admittance", __VA_ARGS__)
 
 static void print_range(const char *label, struct range range, const char *unit)
 {
-    printf("  %-20s %.4g", label, range.min);
-    if (range.max != range.min)
-        printf(" to %.4g", range.max);
-    printf("%s%s\n", *unit ? " " : "", unit);
+    printf("  %-20s %s %s\n", label, range_format(range).text, unit);
 }
 
 static struct range velocity_limits(const struct admittance_model *model)
@@ -47,15 +44,16 @@ static struct range velocity_limits(const struct admittance_model *model)
 static void print_admittance(const struct report *report)
 {
     const struct behaviour *behaviour = &report->behaviour;
-    print_range("mass M", behaviour->mass, "kg");
+    const struct unit_words *units = report->units;
+    print_range("mass M", behaviour->mass, units->mass);
     if (report->model->gains.mass_correction != 0)
-        print_range("after massCorrection", behaviour->inertia, "kg");
-    print_range("damping D", behaviour->damping, "N s/m");
+        print_range("after massCorrection", behaviour->inertia, units->mass);
+    print_range("damping D", behaviour->damping, units->damping);
     const struct lookup *factor = &report->model->tables[POSITION_COEFFICIENT_TABLE];
     if (!factor->varies && factor->points[0].y > POSITION_COEFFICIENT_FLOOR)
         printf("  %-20s %g, which multiplies the mass and damping tables\n", "position coefficient",
                factor->points[0].y);
-    print_range("stiffness K", behaviour->stiffness, "N/m");
+    print_range("stiffness K", behaviour->stiffness, units->stiffness);
     print_range("time constant M/D", behaviour->time_constant, "s");
     if (behaviour->stiffness.max > 0) {
         print_range("natural frequency", behaviour->natural_frequency, "rad/s (ωn)");
@@ -64,10 +62,10 @@ static void print_admittance(const struct report *report)
         printf("  ωn and ζ             none, as there is no spring\n");
     }
     double push = behaviour->damping.max > 0 ? report->axis->admittance.damper_limit : 0;
-    printf("  %-20s %.4g N has a terminal velocity%s\n", "largest push", push,
+    printf("  %-20s %.4g %s has a terminal velocity%s\n", "largest push", push, units->force,
            push < INFINITY ? "; a harder one runs up to the velocity limit" : "");
-    print_range("velocity limits", velocity_limits(report->model), "m/s");
-    print_range("travel", report->model->position, "m");
+    print_range("velocity limits", velocity_limits(report->model), units->speed);
+    print_range("travel", report->model->position, units->position);
 }
 
 static void warn_of_coefficients(const struct report *report)
@@ -77,18 +75,18 @@ static void warn_of_coefficients(const struct report *report)
     struct range factors;
     lookup_range(factor, &factors.min, &factors.max);
     if (factor->count && factors.min <= VELOCITY_COEFFICIENT_FLOOR)
-        warn(report, "velocityCoefficientLookup",
+        WARN(report, "velocityCoefficientLookup",
              "it reaches its floor, where mass and damping are multiplied by 0.01");
     if (behaviour->damping.min == 0)
-        warn(report, "dampingLookup", "with no damping the axis coasts on after a push");
+        WARN(report, "dampingLookup", "with no damping the axis coasts on after a push");
     if (behaviour->damping_ratio.min < BOUNCY_DAMPING_RATIO)
-        warn(report, "dampingLookup",
+        WARN(report, "dampingLookup",
              "the damping ratio ζ is %.2g, below 0.5, so the spring will bounce; an effective "
-             "damping of %.4g N s/m gives 1",
+             "damping of %.4g %s gives 1",
              behaviour->damping_ratio.min,
-             2 * sqrt(behaviour->stiffness.max * behaviour->inertia.max));
+             2 * sqrt(behaviour->stiffness.max * behaviour->inertia.max), report->units->damping);
     if (report->model->gains.dead_zone == 0)
-        warn(report, "measuredTorqueDeadZone", "at 0, any sensor offset makes the axis creep");
+        WARN(report, "measuredTorqueDeadZone", "at 0, any sensor offset makes the axis creep");
 }
 
 static void warn_of_limits(const struct report *report)
@@ -98,16 +96,16 @@ static void warn_of_limits(const struct report *report)
     bool bounds_acceleration = isfinite(model->acceleration.max - model->acceleration.min);
 
     if (isinf(model->position.max - model->position.min))
-        warn(report, "positionIntegrator", "no travel limits; set outputMin and outputMax");
+        WARN(report, "positionIntegrator", "no travel limits; set outputMin and outputMax");
     if (isinf(speed.max - speed.min))
-        warn(report, "velocityIntegrator", "no speed limits; set a finite outputMin and outputMax");
+        WARN(report, "velocityIntegrator", "no speed limits; set a finite outputMin and outputMax");
     if ((isfinite(model->position.min) || isfinite(model->position.max)) &&
         lookup_at(&model->tables[TAPER_TABLE], 0) >= 1 && !bounds_acceleration)
-        warn(report, "velocityLimiterLookup",
+        WARN(report, "velocityLimiterLookup",
              "a hard position limit with no taper arrives as a jolt; add this table, as in "
              "{x: [0, 0.05], y: [0.05, 1]}");
     if (isinf(model->torque.max - model->torque.min) && !bounds_acceleration)
-        warn(report, "torqueLimiter",
+        WARN(report, "torqueLimiter",
              "the accelerating force is unlimited, so a sensor spike passes straight through; "
              "enable it with a min and a max");
 }
@@ -116,20 +114,20 @@ static void judge_contact(const struct report *report, int index, struct contact
 {
     double needed = contact_damping_needed(report->axis, index, &report->behaviour, contact);
     double damping = report->behaviour.damping.min;
-    printf("  %-20s %s at %g N/m and %s of delay; it needs a damping above %.4g N s/m\n", "contact",
-           damping > needed ? "stable" : "UNSTABLE", contact.stiffness,
-           duration_format(contact.delay).text, needed);
+    printf("  %-20s %s at %g %s and %s of delay; it needs a damping above %.4g %s\n", "contact",
+           damping > needed ? "stable" : "UNSTABLE", contact.stiffness, report->units->stiffness,
+           duration_format(contact.delay).text, needed, report->units->damping);
     if (damping > CONTACT_MARGIN * needed)
         return;
 
     struct error remedy = {""};
     if (damping > 0)
         error_set(&remedy, ", which is this table times %.3g", CONTACT_MARGIN * needed / damping);
-    warn(report, "dampingLookup",
-         "contact will %s; aim for an effective damping of %.4g N s/m%s, and keep "
+    WARN(report, "dampingLookup",
+         "contact will %s; aim for an effective damping of %.4g %s%s, and keep "
          "damperTorqueLimit above the contact force",
          damping > needed ? "ring for a long time" : "be unstable and bounce",
-         CONTACT_MARGIN * needed, remedy.text);
+         CONTACT_MARGIN * needed, report->units->damping, remedy.text);
 }
 
 static void print_actuator(const struct axis_config *axis)
@@ -141,10 +139,13 @@ static void print_actuator(const struct axis_config *axis)
 }
 
 static void report_axis(const char *file, const struct config *config, int index,
-                        struct contact contact)
+                        struct contact contact, const struct unit_words *units)
 {
     const struct axis_config *axis = &config->engine.axes[index];
-    struct report report = {.file = file, .axis = axis, .model = &axis->plan.admittance};
+    struct report report = {.subject = {file, config, axis},
+                            .units = units,
+                            .axis = axis,
+                            .model = &axis->plan.admittance};
     printf("\naxis %s, source %s\n", axis->name, source_name(config, axis->plan.source));
     if (axis->admittance.present) {
         report.behaviour = behaviour_of(report.model);
@@ -157,23 +158,57 @@ static void report_axis(const char *file, const struct config *config, int index
             judge_contact(&report, index, contact);
         warn_of_coefficients(&report);
         warn_of_limits(&report);
+        advise_on_steps(&report.subject);
     }
+    advise_on_registers(&report.subject);
+    if (!axis->supervision.guarded_start)
+        advise(&report.subject, "supervision", "guardedStart",
+               "it is off, so a run that is still set after a restart or a cleared fault starts "
+               "the axis, perhaps away from the machine; set it to true");
+}
+
+/* A surface of K met at a radius r resists a turn with K r². */
+static bool apply_radius(const char *text, struct contact *contact, struct error *error)
+{
+    double radius;
+    if (!parse_number(text, &radius, error))
+        return false;
+    contact->stiffness *= radius * radius;
+    return radius > 0 || FAIL(error, "--radius must be above 0");
 }
 
 static bool read_contact(const struct invocation *call, struct contact *contact,
                          struct error *error)
 {
     const char *stiffness = option_value(call, "contact-stiffness");
-    const char *delay = option_value(call, "delay");
+    const char *delay = option_value(call, "delay"), *radius = option_value(call, "radius");
     if (!stiffness)
-        return !delay || FAIL(error, "--delay goes with --contact-stiffness");
+        return !(delay || radius) ||
+               FAIL(error, "--%s goes with --contact-stiffness", delay ? "delay" : "radius");
     if (!parse_number(stiffness, &contact->stiffness, error) ||
-        (delay && !parse_duration(delay, &contact->delay, error)))
+        (delay && !parse_duration(delay, &contact->delay, error)) ||
+        (radius && !apply_radius(radius, contact, error)))
         return false;
     if (!(contact->stiffness >= 1 / LARGEST && contact->stiffness <= LARGEST))
         return FAIL(error, "--contact-stiffness must be above 0, and at most 1e9");
     return (contact->delay >= 0 && contact->delay <= 1) ||
            FAIL(error, "--delay must be 0 to 1 s; a bare number is seconds, so write 5ms");
+}
+
+/* A bit for each axis that --axis names, or for all. */
+static bool pick_axes(const struct invocation *call, const struct config *config, uint64_t *picked,
+                      struct error *error)
+{
+    *picked = option_value(call, "axis") ? 0 : low_bits(config->engine.axis_count);
+    for (int i = 0; i < call->option_count; i++) {
+        if (strcmp(call->options[i].name, "axis") != 0)
+            continue;
+        int axis = config_find_axis(config, call->options[i].value, error);
+        if (axis < 0)
+            return false;
+        *picked |= BIT(axis);
+    }
+    return true;
 }
 
 static enum exit_status run(const struct invocation *call)
@@ -184,15 +219,22 @@ static enum exit_status run(const struct invocation *call)
         return usage_error(call, "%s", error.text);
     const char *file = call->operands[0];
     struct config *config = config_load_file(file, FOR_MACHINE, &error);
-    if (!config)
+    uint64_t picked;
+    if (!config || !pick_axes(call, config, &picked, &error)) {
+        config_free(config);
         return refuse(&error);
+    }
 
+    bool is_rotary = option_value(call, "rotary") || option_value(call, "radius");
     fputs(buffer_text(&config->warnings), stderr);
     printf("valid: %d %s, period %s, hash %08x\n", config->engine.axis_count,
            config->engine.axis_count == 1 ? "axis" : "axes", duration_format(config->period).text,
            config->hash);
-    for (int i = 0; i < config->engine.axis_count; i++)
-        report_axis(file, config, i, contact);
+    FOR_EACH_BIT (i, picked)
+        report_axis(file, config, (int)i, contact, is_rotary ? &rotary : &linear);
+    if (contact.stiffness > 0 && !is_rotary)
+        printf("\nThese verdicts are for linear axes. For a rotary one, add --axis NAME and "
+               "--radius R, or --rotary.\n");
     config_free(config);
     return EXIT_DONE;
 }
@@ -205,7 +247,10 @@ const struct command check_command = {
     .summary = "Validate a configuration, show how it will behave, and warn of traps",
     .options =
         (const struct command_option[]){
+            {"axis", 0, "NAME", "Report on this axis alone; may be repeated"},
+            {"rotary", 0, NULL, "The axes turn: print rad and N m, and take K in N m/rad"},
             {"contact-stiffness", 0, "K", "Say whether contact with a surface of K N/m is stable"},
+            {"radius", 0, "R", "The axes turn, and meet that surface R metres from their centre"},
             {"delay", 0, "T", "The loop's delay outside admitd, as in 5ms (default: 0)"},
             {0},
         },

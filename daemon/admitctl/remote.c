@@ -7,18 +7,28 @@
 #include "schema/units.h"
 #include "transport/control/protocol.h"
 
-static enum exit_status relay(const struct invocation *call)
+static enum exit_status relay_as(const struct invocation *call, const char *request)
 {
     struct control_reply reply;
     struct error error;
-    if (!control_call(call->runtime_dir, call->command->name, call->operand_count, call->operands,
-                      &reply, &error))
+    if (!control_call(call->runtime_dir, request, call->operand_count, call->operands, &reply,
+                      &error))
         return refuse(&error);
     fputs(buffer_text(&reply.data), stdout);
     fflush(stdout);
     fputs(buffer_text(&reply.messages), stderr);
     control_reply_free(&reply);
     return reply.refused ? EXIT_REFUSED : EXIT_DONE;
+}
+
+static enum exit_status relay(const struct invocation *call)
+{
+    return relay_as(call, call->command->name);
+}
+
+static enum exit_status diff(const struct invocation *call)
+{
+    return relay_as(call, option_value(call, "yaml") ? "diff-yaml" : "diff");
 }
 
 static enum exit_status set(const struct invocation *call)
@@ -77,7 +87,8 @@ const struct command set_command = {
     .summary = "Change parameters, all in one tick, and keep them across restarts",
     .details =
         "A VALUE is YAML: 20, 250ms, '[40, 60]', or for a table '{x: [0, 1], y: [40, 60]}'.\n"
-        "It holds until 'unset', or until the file's own value for that key changes.",
+        "It holds until 'unset', or until that key or its table is edited in the file.\n"
+        "If the disk refuses it, it takes effect all the same, with a warning.",
     .run = set,
 };
 
@@ -94,7 +105,13 @@ const struct command diff_command = {
     .name = "diff",
     .operands = "",
     .summary = "Show where the running values differ from the file, as FILE -> RUNNING",
-    .run = relay,
+    .options =
+        (const struct command_option[]){
+            {"yaml", 0, NULL,
+             "Print the running values that differ as YAML, to paste into the file"},
+            {0},
+        },
+    .run = diff,
 };
 
 const struct command dump_command = {

@@ -7,52 +7,15 @@
 #include "schema/units.h"
 #include "transport/control/protocol.h"
 
-/* The daemon's lines are described in admitd/status_query.c. */
-static json_t *typed_value(char type, const char *text)
-{
-    json_t *value = type == 'i'   ? json_integer(strtoll(text, NULL, 10))
-                    : type == 'n' ? json_real(strtod(text, NULL))
-                    : type == 'b' ? json_boolean(*text == '1')
-                    : type == 's' ? json_string(text)
-                    : type == 'a' ? json_array()
-                                  : NULL;
-    return value ? value : json_null();
-}
-
-static json_t *child_of(json_t *parent, const char *key)
-{
-    json_t *child = json_is_array(parent) ? json_array_get(parent, strtoul(key, NULL, 10))
-                                          : json_object_get(parent, key);
-    if (child)
-        return child;
-    child = json_object();
-    int failed = json_is_array(parent) ? json_array_append_new(parent, child)
-                                       : json_object_set_new(parent, key, child);
-    return failed ? NULL : child;
-}
-
-static void add_line(json_t *status, char *line)
-{
-    char *rest = line, *type = strsep(&rest, " "), *path = strsep(&rest, " ");
-    if (!rest)
-        return;
-    json_t *parent = status;
-    char *key = strsep(&path, "/");
-    for (; path; key = strsep(&path, "/"))
-        parent = child_of(parent, key);
-    json_object_set_new(parent, key, typed_value(*type, rest));
-}
-
 json_t *status_fetch(const char *runtime_dir, struct error *error)
 {
     struct control_reply reply;
-    if (!control_call(runtime_dir, "status", 0, NULL, &reply, error))
+    if (!control_call(runtime_dir, "status", 1, (char *[]){"json"}, &reply, error))
         return NULL;
-    json_t *status = reply.refused ? NULL : json_object();
-    if (reply.refused)
-        error_set(error, "%s", buffer_text(&reply.messages));
-    for (char *rest = reply.data.data; status && rest;)
-        add_line(status, strsep(&rest, "\n"));
+    json_t *status = json_loads(buffer_text(&reply.data), 0, NULL);
+    if (!status)
+        error_set(error, "%s",
+                  reply.refused ? buffer_text(&reply.messages) : CONTROL_OTHER_RELEASE);
     control_reply_free(&reply);
     return status;
 }
@@ -112,6 +75,8 @@ static void lay_out_daemon(const struct page *page, const json_t *status)
          number_at(status, "generation"), text_at(status, "hash"), number_at(status, "setValues"));
     if (json_is_true(json_object_get(status, "reloadRefused")))
         line(page, TONE_WARNING, "          the last reload was refused; the log says why");
+    if (json_is_false(json_object_get(status, "setValuesStored")))
+        line(page, TONE_WARNING, "          the set values are not stored; the log says why");
     line(page, realtime ? TONE_PLAIN : TONE_WARNING,
          "tick      every %s, %s clock, %s; %.0f run, %.0f missed",
          duration_format(number_at(status, "period")).text, text_at(status, "clock"),

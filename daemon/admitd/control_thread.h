@@ -1,11 +1,11 @@
-/* The thread that parses, stores and swaps tunings, so that none of that delays a PLC's reply. */
+/* The thread that answers the control socket, and queues changes for the change thread. */
 #pragma once
 
 #include "admitd/tuning.h"
 
 struct control_thread;
 
-/* From here on the tuning is this thread's. */
+/* From here on the tuning belongs to these two threads. */
 struct control_thread *control_thread_start(struct tuning *tuning, const char *runtime_dir,
                                             struct error *error);
 

@@ -138,7 +138,8 @@ static bool start(struct daemon *daemon, struct error *error)
 {
     const struct daemon_options *options = daemon->options;
     if (!claim_folders(daemon, error) ||
-        !tuning_open(&daemon->tuning, options->file, options->state_dir, error))
+        !tuning_open(&daemon->tuning, options->file, options->state_dir, options->runtime_dir,
+                     error))
         return false;
 
     /* Threads inherit this, so it comes before the first of them. */

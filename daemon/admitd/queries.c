@@ -163,6 +163,16 @@ bool query_diff(const struct request_call *call)
     return true;
 }
 
+bool query_diff_yaml(const struct request_call *call)
+{
+    struct listing file;
+    if (!tuning_list_file(call->tuning, &file, call->error))
+        return false;
+    config_dump_differences(call->tuning->running, &file, &call->reply->data);
+    listing_free(&file);
+    return true;
+}
+
 bool query_dump(const struct request_call *call)
 {
     config_dump(call->tuning->running, &call->reply->data);

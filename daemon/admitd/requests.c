@@ -77,35 +77,61 @@ static bool tare(const struct request_call *call)
     return command_axis(call, EVENT_TARE);
 }
 
-static const struct {
+static const struct handler {
     const char *name;
     int least_arguments;
+    bool is_change;
     bool (*answer)(const struct request_call *call);
 } handlers[] = {
-    {"status", 0, query_status},
-    {"list", 0, query_list},
-    {"get", 1, query_get},
-    {"diff", 0, query_diff},
-    {"dump", 0, query_dump},
-    {"reload", 0, reload},
-    {"set", 1, set},
-    {"unset", 1, unset},
-    {"reset", 1, reset},
-    {"clear", 1, clear},
-    {"tare", 1, tare},
+    {.name = "status", .answer = query_status},
+    {.name = "list", .answer = query_list},
+    {.name = "get", .least_arguments = 1, .answer = query_get},
+    {.name = "diff", .answer = query_diff},
+    {.name = "diff-yaml", .answer = query_diff_yaml},
+    {.name = "dump", .answer = query_dump},
+    {.name = "reload", .is_change = true, .answer = reload},
+    {.name = "set", .least_arguments = 1, .is_change = true, .answer = set},
+    {.name = "unset", .least_arguments = 1, .is_change = true, .answer = unset},
+    {.name = "reset", .least_arguments = 1, .answer = reset},
+    {.name = "clear", .least_arguments = 1, .answer = clear},
+    {.name = "tare", .least_arguments = 1, .answer = tare},
 };
+
+static const struct handler *handler_of(const struct control_request *request)
+{
+    for (int i = 0; i < COUNT_OF(handlers); i++)
+        if (strcmp(handlers[i].name, request->words[0]) == 0 &&
+            request->count > handlers[i].least_arguments)
+            return &handlers[i];
+    return NULL;
+}
+
+bool request_is_change(const struct control_request *request)
+{
+    const struct handler *handler = handler_of(request);
+    return handler && handler->is_change;
+}
+
+static bool run_handler(const struct handler *handler, const struct request_call *call)
+{
+    if (handler->is_change)
+        return handler->answer(call);
+    pthread_mutex_lock(&call->tuning->lock);
+    bool ok = handler->answer(call);
+    pthread_mutex_unlock(&call->tuning->lock);
+    return ok;
+}
 
 void request_answer(struct tuning *tuning, const struct control_request *request,
                     struct control_reply *reply)
 {
     struct error error;
     struct request_call call = {tuning, request->count - 1, request->words + 1, reply, &error};
+    const struct handler *handler = handler_of(request);
     error_set(&error, "the daemon does not know the request '%.60s' with %d arguments",
               request->words[0], call.count);
-    for (int i = 0; i < COUNT_OF(handlers); i++)
-        if (strcmp(handlers[i].name, request->words[0]) == 0 &&
-            call.count >= handlers[i].least_arguments && handlers[i].answer(&call))
-            return;
+    if (handler && run_handler(handler, &call))
+        return;
     buffer_clear(&reply->data);
     control_reply_refuse(reply, &error);
 }

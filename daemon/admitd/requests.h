@@ -4,6 +4,10 @@
 #include "admitd/tuning.h"
 #include "transport/control/protocol.h"
 
+/* One that may block on the disk or on a braking axis. */
+bool request_is_change(const struct control_request *request);
+
+/* Changes come from one thread and the rest from one other, at any time. */
 void request_answer(struct tuning *tuning, const struct control_request *request,
                     struct control_reply *reply);
 
@@ -20,5 +24,6 @@ struct request_call {
 bool query_list(const struct request_call *call);
 bool query_get(const struct request_call *call);
 bool query_diff(const struct request_call *call);
+bool query_diff_yaml(const struct request_call *call);
 bool query_dump(const struct request_call *call);
 bool query_status(const struct request_call *call);

@@ -1,231 +1,160 @@
 #include "admitd/stored_values.h"
 
-#include <errno.h>
-#include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/memory.h"
-#include "config/document.h"
-#include "schema/value.h"
-
-#define STORE_VERSION "1"
+#include "schema/walk.h"
 
 int stored_values_find(const struct stored_values *values, const char *path)
 {
     for (int i = 0; i < values->count; i++)
-        if (strcmp(values->settings[i].path, path) == 0)
+        if (strcmp(values->at[i].path, path) == 0)
             return i;
     return -1;
 }
 
-void stored_values_remove(struct stored_values *values, int index)
+int stored_values_in_use(const struct stored_values *values)
 {
-    free(values->settings[index].path);
-    free(values->settings[index].value);
-    free(values->file_values[index]);
-    values->count--;
-    for (int i = index; i < values->count; i++) {
-        values->settings[i] = values->settings[i + 1];
-        values->file_values[i] = values->file_values[i + 1];
-    }
+    int count = 0;
+    for (int i = 0; i < values->count; i++)
+        count += !values->at[i].is_unused;
+    return count;
 }
 
-void stored_values_put(struct stored_values *values, const char *path, const char *value,
-                       const char *file_value)
+static void remove_at(struct stored_values *values, int index)
 {
-    int old = stored_values_find(values, path);
+    struct stored_value *entry = &values->at[index];
+    free(entry->path);
+    free(entry->value);
+    free(entry->file_value);
+    free(entry->file_table);
+    memmove(entry, entry + 1, (size_t)(--values->count - index) * sizeof *entry);
+}
+
+int stored_values_forget(struct stored_values *values, const char *path)
+{
+    int before = values->count;
+    for (int i = values->count - 1; i >= 0; i--)
+        if (path_is_within(values->at[i].path, path))
+            remove_at(values, i);
+    return before - values->count;
+}
+
+void stored_values_put(struct stored_values *values, const struct stored_value *entry)
+{
+    int old = stored_values_find(values, entry->path);
     if (old >= 0)
-        stored_values_remove(values, old);
-    size_t count = (size_t)values->count + 1;
-    values->settings = reallocate(values->settings, count, sizeof *values->settings);
-    values->file_values = reallocate(values->file_values, count, sizeof *values->file_values);
-    values->settings[values->count] = (struct setting){duplicate(path), duplicate(value)};
-    values->file_values[values->count++] = duplicate(file_value);
+        remove_at(values, old);
+    values->at = reallocate(values->at, (size_t)values->count + 1, sizeof *values->at);
+    values->at[values->count++] = (struct stored_value){
+        duplicate(entry->path), duplicate(entry->value), duplicate(entry->file_value),
+        entry->file_table ? duplicate(entry->file_table) : NULL, entry->is_unused};
 }
 
 struct stored_values stored_values_copy(const struct stored_values *values)
 {
     struct stored_values copy = {0};
     for (int i = 0; i < values->count; i++)
-        stored_values_put(&copy, values->settings[i].path, values->settings[i].value,
-                          values->file_values[i]);
+        stored_values_put(&copy, &values->at[i]);
     return copy;
 }
 
 void stored_values_free(struct stored_values *values)
 {
     while (values->count)
-        stored_values_remove(values, values->count - 1);
-    free(values->settings);
-    free(values->file_values);
+        remove_at(values, values->count - 1);
+    free(values->at);
     *values = (struct stored_values){0};
 }
 
-/* The file itself may be a link that is pointed at one version after another. */
-static char *owner_name(const char *config_file)
+/* Stores a value against what the file says of its key. */
+static void put_against(struct stored_values *values, const char *value, const struct listing *file,
+                        const struct listed *key)
 {
-    char *copy = duplicate(config_file), *folder = realpath(dirname(copy), NULL);
-    const char *slash = strrchr(config_file, '/');
-    char *path = path_join(folder ? folder : ".", slash ? slash + 1 : config_file);
-    struct buffer name = {0};
-    for (const unsigned char *at = (unsigned char *)path; *at; at++)
-        buffer_printf(&name, *at < ' ' || *at > '~' || *at == '%' ? "%%%02x" : "%c", *at);
-    free(path);
-    free(folder);
-    free(copy);
-    return name.data;
+    struct buffer table = {0};
+    listing_format_table(file, key, &table);
+    stored_values_put(values, &(struct stored_value){key->path, (char *)value, key->value,
+                                                     table.data, .is_unused = false});
+    buffer_free(&table);
 }
 
-void value_store_init(struct value_store *store, const char *state_dir, const char *config_file)
+static bool is_edited_with(const struct listed *entry, const char *path)
 {
-    *store = (struct value_store){.path = path_join(state_dir, "set-values.yaml"),
-                                  .owner = owner_name(config_file)};
+    int table = entry->table_length;
+    return path_is_within(entry->path, path) ||
+           (table && strncmp(entry->path, path, (size_t)table + 1) == 0);
 }
 
-void value_store_free(struct value_store *store)
+void stored_values_take_edit(struct stored_values *values, const char *path,
+                             const struct edit_views *views)
 {
-    free(store->path);
-    free(store->owner);
-    buffer_free(&store->others);
-}
-
-enum {
-    ENTRY_FILE,
-    ENTRY_PATH,
-    ENTRY_VALUE,
-    ENTRY_FILE_VALUE,
-    ENTRY_SIZE
-};
-static const char *const entry_keys[ENTRY_SIZE] = {"file", "path", "value", "fileValue"};
-
-static void format_entry(const char *const entry[ENTRY_SIZE], struct buffer *out)
-{
-    for (int i = 0; i < ENTRY_SIZE; i++) {
-        buffer_printf(out, "  %c %s: ", i ? ' ' : '-', entry_keys[i]);
-        yaml_format_text(entry[i], out);
-        buffer_printf(out, "\n");
+    for (int i = 0; i < views->wanted.count; i++) {
+        const struct listed *wanted = &views->wanted.entries[i];
+        if (wanted->needs_restart || !is_edited_with(wanted, path))
+            continue;
+        const struct listed *loaded = listing_find(&views->loaded, wanted->path, i);
+        const struct listed *on_disk = listing_find(&views->on_disk, wanted->path, i);
+        stored_values_forget(values, wanted->path);
+        if (loaded && (strcmp(wanted->value, loaded->value) != 0 ||
+                       (on_disk && strcmp(wanted->value, on_disk->value) != 0)))
+            put_against(values, wanted->value, on_disk ? &views->on_disk : &views->loaded,
+                        on_disk ? on_disk : loaded);
     }
 }
 
-void stored_values_format(const struct stored_values *values, const struct value_store *store,
-                          struct buffer *out)
+static bool has_axis_of(const struct listing *file, const char *path)
 {
-    int count = store->others_count + values->count;
-    buffer_printf(out,
-                  "# Written by admitd: the values from 'admitctl set', which override the "
-                  "configuration file.\nversion: " STORE_VERSION "\ncount: %d\nvalues:%s\n%s",
-                  count, count ? "" : " []", buffer_text(&store->others));
-    for (int i = 0; i < values->count; i++)
-        format_entry((const char *[]){store->owner, values->settings[i].path,
-                                      values->settings[i].value, values->file_values[i]},
-                     out);
+    char name[FULL_PATH_SIZE];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(path, "/"), path);
+    for (int i = 0; i < file->count; i++)
+        if (path_is_within(file->entries[i].path, name))
+            return true;
+    return false;
 }
 
-static const char *text_at(const struct node *mapping, const char *key)
+/* Each entry of a table is asked, as those of older stores know only their own key's value. */
+static bool file_is_newer(const struct stored_values *values, const struct listing *file,
+                          const struct listed *key, const char *table)
 {
-    const struct node *node = mapping ? node_get(mapping, key) : NULL;
-    return node && !node_is_blank(node) ? node->text : NULL;
-}
-
-static bool take_values(struct stored_values *values, struct value_store *store,
-                        const struct node *root, struct place *where, struct error *error)
-{
-    const char *version = text_at(root, "version"), *count = text_at(root, "count");
-    *where = (struct place){1, 1};
-    if (version && strcmp(version, STORE_VERSION) != 0)
-        return FAIL(error, "this is version %.20s, and this admitd reads version " STORE_VERSION,
-                    version);
-    const struct node *list = version ? node_get(root, "values") : NULL;
-    if (!list || !count || list->kind != NODE_SEQUENCE || strtol(count, NULL, 10) != list->count)
-        return FAIL(error, "it needs a version, a count, and a list of that many values");
-
-    for (int i = 0; i < list->count; i++) {
-        const char *entry[ENTRY_SIZE];
-        *where = list->pairs[i].value->place;
-        for (int key = 0; key < ENTRY_SIZE; key++)
-            if (!(entry[key] = text_at(list->pairs[i].value, entry_keys[key])))
-                return FAIL(error, "this entry has no %s", entry_keys[key]);
-        if (strcmp(entry[ENTRY_FILE], store->owner) == 0) {
-            stored_values_put(values, entry[ENTRY_PATH], entry[ENTRY_VALUE],
-                              entry[ENTRY_FILE_VALUE]);
-        } else {
-            format_entry(entry, &store->others);
-            store->others_count++;
-        }
-    }
-    return true;
-}
-
-bool stored_values_read(struct stored_values *values, struct value_store *store,
-                        struct error *error)
-{
-    const char *path = store->path;
-    struct buffer text = {0};
-    if (!file_read(path, DOCUMENT_MAX_BYTES, &text, error)) {
-        bool missing = errno == ENOENT;
-        buffer_free(&text);
-        return missing;
-    }
-    struct document document;
-    struct place where;
-    bool ok = document_parse(&document, buffer_text(&text), text.size, &where, error) &&
-              take_values(values, store, document.root, &where, error);
-    if (!ok) {
-        struct error cause = *error;
-        error_set(error,
-                  "%s:%d:%d: %.500s. The values that were set cannot be read: repair this file, or "
-                  "remove it to run on the configuration file alone",
-                  path, where.line, where.column, cause.text);
-    }
-    document_free(&document);
-    buffer_free(&text);
-    return ok;
-}
-
-/* A table's points make sense only together. Gives the length of the table's path, or 0. */
-static size_t table_of_points(const char *path)
-{
-    const char *key = strrchr(path, '/');
-    bool is_points =
-        key && (!strcmp(key, "/x") || !strcmp(key, "/y") || !strcmp(key, "/numPoints"));
-    return is_points ? (size_t)(key - path) : 0;
-}
-
-static bool has_changed(const struct stored_values *values, int index, const struct listing *file)
-{
-    const struct listed *entry = listing_find(file, values->settings[index].path, 0);
-    return !entry || strcmp(entry->value, values->file_values[index]) != 0;
-}
-
-static bool is_outdated(const struct stored_values *values, int index, const struct listing *file)
-{
-    const char *path = values->settings[index].path;
-    size_t table = table_of_points(path);
-    for (int i = 0; table && i < values->count; i++) {
-        const char *other = values->settings[i].path;
-        if (table_of_points(other) == table && strncmp(path, other, table) == 0 &&
-            has_changed(values, i, file))
+    for (int i = 0; i < values->count; i++) {
+        const struct stored_value *entry = &values->at[i];
+        if (!is_edited_with(key, entry->path))
+            continue;
+        const struct listed *now = listing_find(file, entry->path, (int)(key - file->entries));
+        if (!now || strcmp(now->value, entry->file_value) != 0 ||
+            (entry->file_table && strcmp(entry->file_table, table) != 0))
             return true;
     }
-    return has_changed(values, index, file);
+    return false;
 }
 
-void stored_values_drop_outdated(struct stored_values *values, const struct listing *file,
-                                 struct buffer *notes)
+void stored_values_reconcile(struct stored_values *values, const struct listing *file,
+                             struct buffer *notes)
 {
     struct stored_values kept = {0};
     for (int i = 0; i < values->count; i++) {
-        const struct setting *setting = &values->settings[i];
-        const struct listed *entry = listing_find(file, setting->path, 0);
-        if (!is_outdated(values, i, file))
-            stored_values_put(&kept, setting->path, setting->value, values->file_values[i]);
-        else
-            buffer_printf(notes, "%s: the set value %s is dropped, as the file %s%s\n",
-                          setting->path, setting->value,
-                          entry ? "has been edited since and says " : "no longer has this key",
-                          entry ? entry->value : "");
+        struct stored_value entry = values->at[i];
+        const struct listed *key = listing_find(file, entry.path, 0);
+        struct buffer table = {0};
+        if (key)
+            listing_format_table(file, key, &table);
+
+        if (!key && !has_axis_of(file, entry.path)) {
+            entry.is_unused = true;
+            stored_values_put(&kept, &entry);
+        } else if (!key || file_is_newer(values, file, key, buffer_text(&table))) {
+            buffer_printf(notes, "%s: the set value %s is dropped, as the file %s%s\n", entry.path,
+                          entry.value,
+                          key ? "has been edited since and says " : "no longer has this key",
+                          table.size ? table.data
+                          : key      ? key->value
+                                     : "");
+        } else if (strcmp(entry.value, key->value) != 0) {
+            put_against(&kept, entry.value, file, key);
+        }
+        buffer_free(&table);
     }
     stored_values_free(values);
     *values = kept;

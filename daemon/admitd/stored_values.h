@@ -1,41 +1,47 @@
-/* The values that were set, and the file in the state folder that keeps them. */
+/* The values that were set, each with what the file said then, which tells who edited it last. */
 #pragma once
 
 #include "config/listing.h"
 
-/* Several configuration files may be run with one state folder, and each has its own values. */
-struct value_store {
-    char *path;
-    char *owner; /* the configuration file, as the store names it */
-    int others_count;
-    struct buffer others; /* the entries of other files, which are only carried along */
+/* Texts are YAML, as a listing has them. */
+struct stored_value {
+    char *path, *value;
+    char *file_value;
+    char *file_table; /* all of the file's table that it is part of; NULL for none or unknown */
+    bool is_unused;   /* the file has no axis of its name */
 };
 
-void value_store_init(struct value_store *store, const char *state_dir, const char *config_file);
-void value_store_free(struct value_store *store);
-
+/* Start from {0}. It owns its texts. */
 struct stored_values {
     int count;
-    struct setting *settings;
-    char **file_values; /* what the user's YAML said when each was set */
+    struct stored_value *at;
 };
-
-/* A missing file is no values. */
-bool stored_values_read(struct stored_values *values, struct value_store *store,
-                        struct error *error);
-void stored_values_format(const struct stored_values *values, const struct value_store *store,
-                          struct buffer *out);
 
 struct stored_values stored_values_copy(const struct stored_values *values);
 void stored_values_free(struct stored_values *values);
 
 /* The index, or -1. */
 int stored_values_find(const struct stored_values *values, const char *path);
-/* Replaces any value that the path has. */
-void stored_values_put(struct stored_values *values, const char *path, const char *value,
-                       const char *file_value);
-void stored_values_remove(struct stored_values *values, int index);
+int stored_values_in_use(const struct stored_values *values);
+/* Copies the entry, in place of any that its path has. */
+void stored_values_put(struct stored_values *values, const struct stored_value *entry);
+/* Removes those at or below the path, and counts them. */
+int stored_values_forget(struct stored_values *values, const char *path);
 
-/* The newest edit wins: drops those whose key has changed in the file, with a line for each. */
-void stored_values_drop_outdated(struct stored_values *values, const struct listing *file,
-                                 struct buffer *notes);
+/* The three views of a configuration that a set has to weigh. */
+struct edit_views {
+    struct listing wanted;  /* what is to run */
+    struct listing loaded;  /* the file as it was last accepted */
+    struct listing on_disk; /* the file with the edits that have not been loaded; may be empty */
+};
+
+/* Makes the wanted values at or below `path`, and all of any table among them, the newest edit. */
+void stored_values_take_edit(struct stored_values *values, const char *path,
+                             const struct edit_views *views);
+
+/*
+ * The newest edit wins: drops those whose key or table has changed in the file, with a line for
+ * each. Those of an axis that the file lacks are kept, as unused.
+ */
+void stored_values_reconcile(struct stored_values *values, const struct listing *file,
+                             struct buffer *notes);

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -27,24 +28,41 @@ static bool list_values(struct config_source source, struct listing *listing, st
     return true;
 }
 
-static bool drop_outdated(const struct tuning *tuning, const struct buffer *text,
-                          struct stored_values *stored, struct buffer *notes, struct error *error)
+static bool reconcile(const struct tuning *tuning, const struct buffer *text,
+                      struct stored_values *stored, struct buffer *notes, struct error *error)
 {
     struct listing file;
     if (stored->count == 0)
         return true;
     if (!list_values(source_of(tuning, text, NULL, 0), &file, error))
         return false;
-    stored_values_drop_outdated(stored, &file, notes);
+    stored_values_reconcile(stored, &file, notes);
     listing_free(&file);
     return true;
+}
+
+/* The text, then the stored values that are in use, then the new settings. */
+static struct config *load_with(const struct tuning *tuning, const struct buffer *text,
+                                const struct stored_values *stored, const struct setting *settings,
+                                int count, struct error *error)
+{
+    struct setting *all = allocate(stored->count + count, sizeof *all);
+    int used = 0;
+    for (int i = 0; i < stored->count; i++)
+        if (!stored->at[i].is_unused)
+            all[used++] = (struct setting){stored->at[i].path, stored->at[i].value};
+    for (int i = 0; i < count; i++)
+        all[used++] = settings[i];
+    struct config_source source = source_of(tuning, text, all, used);
+    struct config *config = config_load(&source, error);
+    free(all);
+    return config;
 }
 
 static struct config *load(const struct tuning *tuning, const struct buffer *text,
                            const struct stored_values *stored, struct error *error)
 {
-    struct config_source source = source_of(tuning, text, stored->settings, stored->count);
-    return config_load(&source, error);
+    return load_with(tuning, text, stored, NULL, 0, error);
 }
 
 /* Says so when a file is fine by itself, or its editor would look for the fault in vain. */
@@ -59,28 +77,39 @@ static void blame_stored_values(const struct tuning *tuning, const struct buffer
     config_free(alone);
 }
 
-static bool stage_store(const struct tuning *tuning, const struct stored_values *stored,
-                        struct error *error)
+static void store(struct tuning *tuning, struct buffer *notes)
 {
-    struct buffer text = {0};
-    stored_values_format(stored, &tuning->store, &text);
-    bool ok = file_stage(tuning->store.path, text.data, text.size, error);
-    buffer_free(&text);
-    return ok;
+    struct error error;
+    struct buffer warning = {0};
+    bool was_behind = tuning->store.is_behind;
+    if (!value_store_write(&tuning->store, &tuning->stored, &error))
+        report_not_stored(&tuning->store, &tuning->stored, &error, &warning);
+    else if (was_behind)
+        log_message(LEVEL_NOTICE, "the set values are stored again");
+    log_lines(LEVEL_ERROR, buffer_text(&warning));
+    buffer_printf(notes, "%s", buffer_text(&warning));
+    buffer_free(&warning);
+}
+
+void tuning_catch_up(struct tuning *tuning)
+{
+    struct error ignored;
+    if (tuning->store.is_behind && value_store_write(&tuning->store, &tuning->stored, &ignored))
+        log_message(LEVEL_NOTICE, "the set values are stored again");
 }
 
 bool tuning_open(struct tuning *tuning, const char *file, const char *state_dir,
-                 struct error *error)
+                 const char *runtime_dir, struct error *error)
 {
-    *tuning = (struct tuning){.file = file};
-    value_store_init(&tuning->store, state_dir, file);
+    *tuning = (struct tuning){.file = file, .lock = PTHREAD_MUTEX_INITIALIZER};
+    value_store_init(&tuning->store, state_dir, runtime_dir, file);
     if (!file_read(file, DOCUMENT_MAX_BYTES, &tuning->text, error) ||
-        !stored_values_read(&tuning->stored, &tuning->store, error))
+        !value_store_read(&tuning->store, &tuning->stored, error))
         return false;
 
     struct stored_values kept = stored_values_copy(&tuning->stored);
     struct buffer notes = {0};
-    if (drop_outdated(tuning, &tuning->text, &kept, &notes, error)) {
+    if (reconcile(tuning, &tuning->text, &kept, &notes, error)) {
         tuning->running = tuning->first = load(tuning, &tuning->text, &kept, error);
         if (!tuning->first && kept.count)
             blame_stored_values(tuning, &tuning->text, error);
@@ -95,19 +124,11 @@ void tuning_begin(struct tuning *tuning, struct exchange *exchange)
     struct buffer notes = {0};
     struct error error;
     tuning->exchange = exchange;
-    drop_outdated(tuning, &tuning->text, &tuning->stored, &notes, &error);
-    log_message(LEVEL_WARNING, "%s", buffer_text(&tuning->first->warnings));
-    log_message(LEVEL_NOTICE, "%s", buffer_text(&notes));
-    if (notes.size &&
-        !(stage_store(tuning, &tuning->stored, &error) && file_commit(tuning->store.path, &error)))
-        log_message(LEVEL_ERROR, "%s", error.text);
-    for (int i = 0; i < tuning->stored.count; i++)
-        log_message(LEVEL_NOTICE, "%s: %s was set, in place of the file's %s",
-                    tuning->stored.settings[i].path, tuning->stored.settings[i].value,
-                    tuning->stored.file_values[i]);
-    if (tuning->store.others_count)
-        log_message(LEVEL_NOTICE, "%s also holds values for other files, which are not used: %d",
-                    tuning->store.path, tuning->store.others_count);
+    reconcile(tuning, &tuning->text, &tuning->stored, &notes, &error);
+    log_lines(LEVEL_WARNING, buffer_text(&tuning->first->warnings));
+    log_lines(LEVEL_NOTICE, buffer_text(&notes));
+    log_stored_values(&tuning->store, &tuning->stored);
+    store(tuning, &notes);
     buffer_free(&notes);
 }
 
@@ -126,70 +147,43 @@ void tuning_close(struct tuning *tuning)
     value_store_free(&tuning->store);
 }
 
-static void describe_change(const struct listed *old, const struct listed *new, void *out)
+static bool swap_in(struct tuning *tuning, const struct config *next, struct error *error)
 {
-    buffer_printf(out, "%s: %s -> %s\n", new->path, old->value, new->value);
-}
-
-static void report_changes(const struct config *old, const struct config *new, const char *verb,
-                           struct tuning_report report)
-{
-    struct listing before = listing_of(old), after = listing_of(new);
-    listing_compare(&before, &after, describe_change, report.changes);
-    listing_free(&before);
-    listing_free(&after);
-    if (strcmp(buffer_text(&old->warnings), buffer_text(&new->warnings)) != 0)
-        buffer_printf(report.notes, "%s", buffer_text(&new->warnings));
-
-    log_message(LEVEL_NOTICE, "%s accepted%s\n%s%s", verb,
-                report.changes->size ? ":" : "; no value changed", buffer_text(report.changes),
-                buffer_text(report.notes));
+    if (!config_allows_retune(tuning->running, next, error))
+        return false;
+    recorder_expect(tuning->recorder, next);
+    return exchange_retune(tuning->exchange, next, error);
 }
 
 /*
- * The store is written before the swap and renamed after it, so a kill at any moment leaves either
- * the old values or ones that the tick has accepted.
+ * Takes over `next` and `stored`, and frees them if it fails. `next` may be NULL. The store comes
+ * last, so that no disk stands between a person and a slower machine, and so that a kill leaves
+ * either the old values or ones that the tick has accepted.
  */
-static bool swap_in(struct tuning *tuning, struct config *next,
-                    const struct stored_values *to_store, struct error *error)
-{
-    if (!config_allows_retune(tuning->running, next, error) ||
-        (to_store && !stage_store(tuning, to_store, error)))
-        return false;
-    recorder_expect(tuning->recorder, next);
-    if (!exchange_retune(tuning->exchange, next, error)) {
-        file_discard(tuning->store.path);
-        return false;
-    }
-    if (!to_store || file_commit(tuning->store.path, error))
-        return true;
-
-    struct error second;
-    recorder_expect(tuning->recorder, tuning->running);
-    if (exchange_retune(tuning->exchange, tuning->running, &second))
-        return false;
-    log_message(LEVEL_ERROR, "%s; the change is running, but will not survive a restart",
-                error->text);
-    return true;
-}
-
-/* Takes over `next` and `stored`, and frees them if it fails. `next` may be NULL. */
 static bool apply(struct tuning *tuning, struct config *next, struct stored_values *stored,
-                  bool store_changed, const char *verb, struct tuning_report report,
-                  struct error *error)
+                  const char *verb, struct tuning_report report, struct error *error)
 {
-    if (!next || !swap_in(tuning, next, store_changed ? stored : NULL, error)) {
+    if (!next || !swap_in(tuning, next, error)) {
         buffer_clear(report.notes);
         log_message(LEVEL_ERROR, "%s refused; the old tuning runs on: %s", verb, error->text);
         config_free(next);
         stored_values_free(stored);
         return false;
     }
-    report_changes(tuning->running, next, verb, report);
-    release(tuning, tuning->running);
+    struct config *old = tuning->running;
+    pthread_mutex_lock(&tuning->lock);
     tuning->running = next;
     stored_values_free(&tuning->stored);
     tuning->stored = *stored;
+    pthread_mutex_unlock(&tuning->lock);
+
+    report_changes(old, next, report);
+    release(tuning, old);
+    log_message(LEVEL_NOTICE, "%s accepted%s", verb,
+                report.changes->size ? ":" : "; no value changed");
+    log_lines(LEVEL_NOTICE, buffer_text(report.changes));
+    log_lines(LEVEL_NOTICE, buffer_text(report.notes));
+    store(tuning, report.notes);
     return true;
 }
 
@@ -199,14 +193,13 @@ bool tuning_reload(struct tuning *tuning, struct tuning_report report, struct er
     struct stored_values stored = stored_values_copy(&tuning->stored);
     struct config *next = NULL;
     if (file_read(tuning->file, DOCUMENT_MAX_BYTES, &text, error) &&
-        drop_outdated(tuning, &text, &stored, report.notes, error)) {
+        reconcile(tuning, &text, &stored, report.notes, error)) {
         next = load(tuning, &text, &stored, error);
         if (!next && stored.count)
             blame_stored_values(tuning, &text, error);
     }
 
-    bool ok =
-        apply(tuning, next, &stored, stored.count != tuning->stored.count, "reload", report, error);
+    bool ok = apply(tuning, next, &stored, "reload", report, error);
     atomic_store(&tuning->exchange->reload_refused, !ok);
     buffer_free(ok ? &tuning->text : &text);
     if (ok)
@@ -214,54 +207,86 @@ bool tuning_reload(struct tuning *tuning, struct tuning_report report, struct er
     return ok;
 }
 
-/* Stores single values only, whether they were set one by one or as a whole table. */
-static bool store_differences(const struct tuning *tuning, const struct config *next,
-                              struct stored_values *stored, struct error *error)
+/* A pipe gave its text once, and opening it again could block. */
+static struct listing list_draft(const struct tuning *tuning, struct buffer *notes)
 {
-    struct listing file, wanted;
-    if (!list_values(source_of(tuning, &tuning->text, NULL, 0), &file, error))
-        return false;
-    wanted = listing_of(next);
-    for (int i = 0; i < wanted.count; i++) {
-        const struct listed *entry = &wanted.entries[i];
-        const struct listed *original = listing_find(&file, entry->path, i);
-        if (original && strcmp(original->value, entry->value) != 0)
-            stored_values_put(stored, entry->path, entry->value, original->value);
+    struct stat status;
+    struct buffer text = {0};
+    struct error ignored;
+    struct listing draft = {0};
+    if (stat(tuning->file, &status) == 0 && !S_ISREG(status.st_mode))
+        return draft;
+    if (file_read(tuning->file, DOCUMENT_MAX_BYTES, &text, &ignored))
+        draft = listing_of_draft(buffer_text(&text), text.size);
+    if (draft.count == 0)
+        buffer_printf(notes, "warning: the file cannot be read now, so any edit of these keys that "
+                             "has not been loaded will count as newer than this\n");
+    buffer_free(&text);
+    return draft;
+}
+
+/* A mapping edits only the keys that it has. */
+static void take_edit(const struct param *param, const char *path, const struct node *value,
+                      const struct edit_views *views, struct stored_values *stored)
+{
+    if (param_is_leaf(param) || (param->flags & TABLE)) {
+        stored_values_take_edit(stored, path, views);
+        return;
     }
-    listing_free(&file);
-    listing_free(&wanted);
-    return true;
+    for (int i = 0; value->kind == NODE_MAPPING && i < value->count; i++) {
+        const struct param *member = param_find(param->members, value->pairs[i].key->text);
+        char below[FULL_PATH_SIZE];
+        path_extend(below, path, member->key);
+        take_edit(member, below, value->pairs[i].value, views, stored);
+    }
+}
+
+/* The settings are those that `next` was loaded with, and so are valid. */
+static bool take_edits(const struct tuning *tuning, const struct config *next,
+                       const struct setting *settings, int count, struct stored_values *stored,
+                       struct buffer *notes, struct error *error)
+{
+    struct edit_views views = {.wanted = listing_of(next), .on_disk = list_draft(tuning, notes)};
+    bool ok = list_values(source_of(tuning, &tuning->text, NULL, 0), &views.loaded, error);
+    for (int i = 0; ok && i < count; i++) {
+        struct found_param found;
+        struct document value = {0};
+        struct place where;
+        ok = config_find_param(next, settings[i].path, &found, error) &&
+             document_parse(&value, settings[i].value, strlen(settings[i].value), &where, error);
+        if (ok)
+            take_edit(found.param, found.path, value.root, &views, stored);
+        document_free(&value);
+    }
+    listing_free(&views.wanted);
+    listing_free(&views.loaded);
+    listing_free(&views.on_disk);
+    return ok;
 }
 
 bool tuning_set(struct tuning *tuning, const struct setting *settings, int count,
                 struct tuning_report report, struct error *error)
 {
-    int old_count = tuning->stored.count;
-    struct setting *all = allocate(old_count + count, sizeof *all);
-    for (int i = 0; i < old_count + count; i++)
-        all[i] = i < old_count ? tuning->stored.settings[i] : settings[i - old_count];
-    struct config_source source = source_of(tuning, &tuning->text, all, old_count + count);
-    struct config *next = config_load(&source, error);
-    free(all);
-
-    struct stored_values stored = {0};
-    if (next && !store_differences(tuning, next, &stored, error)) {
+    struct stored_values stored = stored_values_copy(&tuning->stored);
+    struct config *next = load_with(tuning, &tuning->text, &stored, settings, count, error);
+    if (next && !take_edits(tuning, next, settings, count, &stored, report.notes, error)) {
         config_free(next);
         next = NULL;
     }
-    return apply(tuning, next, &stored, true, "set", report, error);
+    return apply(tuning, next, &stored, "set", report, error);
 }
 
+/* The path may be an alias, or belong to an axis that the file no longer has. */
 static bool forget_below(const struct tuning *tuning, const char *path,
                          struct stored_values *stored, struct error *error)
 {
     struct found_param found;
-    bool is_axis = config_find_axis(tuning->running, path, error) >= 0;
-    if (!is_axis && !config_find_param(tuning->running, path, &found, error))
+    if ((*path && stored_values_forget(stored, path)) ||
+        config_find_axis(tuning->running, path, error) >= 0)
+        return true;
+    if (!config_find_param(tuning->running, path, &found, error))
         return false;
-    for (int i = stored->count - 1; i >= 0; i--)
-        if (path_is_within(stored->settings[i].path, is_axis ? path : found.path))
-            stored_values_remove(stored, i);
+    stored_values_forget(stored, found.path);
     return true;
 }
 
@@ -272,11 +297,10 @@ bool tuning_unset(struct tuning *tuning, const char *const *paths, int count,
     bool known = true;
     for (int i = 0; known && i < count; i++)
         known = forget_below(tuning, paths[i], &stored, error);
-    bool changed = stored.count != tuning->stored.count;
-    if (known && !changed)
+    if (known && stored.count == tuning->stored.count)
         buffer_printf(report.notes, "nothing was set there\n");
     struct config *next = known ? load(tuning, &tuning->text, &stored, error) : NULL;
-    return apply(tuning, next, &stored, changed, "unset", report, error);
+    return apply(tuning, next, &stored, "unset", report, error);
 }
 
 bool tuning_list_file(const struct tuning *tuning, struct listing *listing, struct error *error)

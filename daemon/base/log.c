@@ -111,6 +111,11 @@ static void submit(enum log_level level, const char *text)
     buffer_free(&lines);
 }
 
+void log_lines(enum log_level level, const char *text)
+{
+    submit(level, text);
+}
+
 void log_message(enum log_level level, const char *format, ...)
 {
     struct buffer text = {0};

@@ -24,6 +24,9 @@ void log_stop(void);
 /* One entry for each line of the text. */
 void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
 
+/* One entry for each line of the text. */
+void log_lines(enum log_level level, const char *text);
+
 /* For a message that could repeat without end. Start from {0}; one thread owns it. */
 struct log_limit {
     int64_t quiet_until;

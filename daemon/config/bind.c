@@ -153,11 +153,12 @@ static bool bind_members(struct loader *loader, const struct param *group, const
         return REFUSE_AT(loader, node, path, "a mapping with keys such as '%s' is needed, not %s",
                          group->members->key, kind_words(node));
     for (int i = 0; i < node->count; i++)
-        if (!bind_pair(loader, group, node, i, members, path))
+        if (!bind_pair(loader, group, node, i, members, path) && !loader->skips_errors)
             return false;
 
     for (const struct param *row = group->members; row->key && !loader->reading_setting; row++)
-        if ((row->flags & REQUIRED) && !find_key(group, node, node->count, row))
+        if ((row->flags & REQUIRED) && !loader->skips_errors &&
+            !find_key(group, node, node->count, row))
             return REFUSE(loader, path, row->key, "this %s is missing. %s",
                           row->flags & TABLE ? "table" : "key", row->help);
     return true;

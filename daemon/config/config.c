@@ -31,6 +31,8 @@ static const struct param recorder_rows[] = {
      .help = "How many flight records stay on disk"},
     {ROW("maxMegabytes", INTEGER, OWNER, max_megabytes), .unit = "MiB", .fallback = "32",
      RANGE(1, 1024), .help = "The size of the buffer, and so of one record; it may cut duration"},
+    {ROW("diskMegabytes", INTEGER, OWNER, disk_megabytes), .unit = "MiB", RANGE(1, 1048576),
+     .help = "The most that all flight records together take. Omitted: 4 times maxMegabytes"},
     {0},
 };
 #undef OWNER

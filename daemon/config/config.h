@@ -21,7 +21,7 @@ struct realtime_config {
 
 struct recorder_config {
     double duration;
-    int keep, max_megabytes;
+    int keep, max_megabytes, disk_megabytes; /* the last may be UNSET */
 };
 
 struct config {

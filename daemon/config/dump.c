@@ -1,6 +1,9 @@
 #include "config/dump.h"
 
+#include <string.h>
+
 #include "schema/value.h"
+#include "schema/walk.h"
 
 static void dump_members(const struct param *group, const void *members, int indent,
                          struct buffer *out);
@@ -48,4 +51,84 @@ static void dump_members(const struct param *group, const void *members, int ind
 void config_dump(const struct config *config, struct buffer *out)
 {
     dump_members(&config_root, config, 0, out);
+}
+
+struct comparison {
+    struct listing own;
+    const struct listing *base;
+    struct buffer *out;
+};
+
+/* The first value at or below the path that the base has otherwise, or NULL. */
+static const struct listed *first_difference(const struct comparison *comparison, const char *path)
+{
+    for (int i = 0; i < comparison->own.count; i++) {
+        const struct listed *own = &comparison->own.entries[i];
+        if (own->is_structure || !path_is_within(own->path, path))
+            continue;
+        const struct listed *base = listing_find(comparison->base, own->path, i);
+        if (base ? strcmp(base->value, own->value) != 0 : !own->is_default)
+            return own;
+    }
+    return NULL;
+}
+
+static void dump_differing(const struct comparison *comparison, const struct param *group,
+                           const void *members, const char *prefix, int indent);
+
+/* Named items go by their names. Others have no key to be found by, so their list comes whole. */
+static void dump_differing_list(const struct comparison *comparison, const struct param *row,
+                                const struct list *list, const char *path, int indent)
+{
+    const char *heading = row->key;
+    for (int i = 0; i < list->count; i++) {
+        const char *item = list_item(row, list, i);
+        char item_path[FULL_PATH_SIZE];
+        path_of_item(item_path, row, path, row->flags & NAMED_ITEMS ? item : NULL, i);
+        if (!first_difference(comparison, item_path))
+            continue;
+        if (!(row->flags & NAMED_ITEMS)) {
+            dump_nested(row, list, indent, comparison->out);
+            return;
+        }
+        if (heading)
+            buffer_printf(comparison->out, "%*s%s:\n", indent, "", heading);
+        heading = NULL;
+        buffer_printf(comparison->out, "%*s  - name: ", indent, "");
+        yaml_format_text(item, comparison->out);
+        buffer_printf(comparison->out, "\n");
+        dump_differing(comparison, row, item, item_path, indent + 4);
+    }
+}
+
+static void dump_differing(const struct comparison *comparison, const struct param *group,
+                           const void *members, const char *prefix, int indent)
+{
+    struct buffer *out = comparison->out;
+    for (const struct param *row = group->members + !!(group->flags & NAMED_ITEMS); row->key;
+         row++) {
+        char path[FULL_PATH_SIZE];
+        path_extend(path, prefix, row->key);
+        const struct listed *differing = first_difference(comparison, path);
+        if (row->type == PARAM_LIST) {
+            dump_differing_list(comparison, row, param_field(row, members), path, indent);
+        } else if (differing && param_is_leaf(row)) {
+            buffer_printf(out, "%*s%s: %s\n", indent, "", row->key, differing->value);
+        } else if (differing && (row->flags & TABLE)) {
+            buffer_printf(out, "%*s%s: ", indent, "", row->key);
+            listing_format_table(&comparison->own, differing, out);
+            buffer_printf(out, "\n");
+        } else if (differing) {
+            buffer_printf(out, "%*s%s:\n", indent, "", row->key);
+            dump_differing(comparison, row, param_field(row, members), path, indent + 2);
+        }
+    }
+}
+
+void config_dump_differences(const struct config *config, const struct listing *base,
+                             struct buffer *out)
+{
+    struct comparison comparison = {listing_of(config), base, out};
+    dump_differing(&comparison, &config_root, config, "", 0);
+    listing_free(&comparison.own);
 }

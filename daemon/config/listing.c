@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "config/loader.h"
 #include "schema/value.h"
 #include "schema/walk.h"
 
@@ -47,6 +48,8 @@ static void add_entry(const struct visit *visit, void *context)
         entry.needs_restart = visit->needs_restart;
         entry.is_default = holds_default(visit, value.data);
         entry.is_structure = false;
+        if (visit->group->flags & TABLE)
+            entry.table_length = (int)(strlen(visit->path) - strlen(param->key) - 1);
     } else if (param->type == PARAM_LIST) {
         describe_list(param, visit->field, &value);
         entry.is_default = ((struct list *)visit->field)->count == 0;
@@ -70,6 +73,27 @@ struct listing listing_of(const struct config *config)
     return listing;
 }
 
+struct listing listing_of_draft(const char *text, size_t size)
+{
+    struct config config = {0};
+    struct error ignored;
+    struct loader loader = {.source = &(struct config_source){.name = ""},
+                            .config = &config,
+                            .error = &ignored,
+                            .skips_errors = true};
+    struct document document;
+    struct place where;
+    struct listing listing = {0};
+    if (document_parse(&document, text, size, &where, &ignored) &&
+        bind_document(&loader, document.root))
+        listing = listing_of(&config);
+    document_free(&document);
+    loader_free_origins(&loader);
+    param_free_lists(&config_root, &config);
+    buffer_free(&config.warnings);
+    return listing;
+}
+
 void listing_free(struct listing *listing)
 {
     for (int i = 0; i < listing->count; i++) {
@@ -88,6 +112,31 @@ const struct listed *listing_find(const struct listing *listing, const char *pat
             return entry;
     }
     return NULL;
+}
+
+void listing_format_table(const struct listing *listing, const struct listed *member,
+                          struct buffer *out)
+{
+    if (!member->table_length)
+        return;
+    const struct listed *at = member, *last = NULL, *end = listing->entries + listing->count;
+    size_t shared = (size_t)member->table_length + 1;
+    while (at > listing->entries && strncmp(at[-1].path, member->path, shared) == 0)
+        at--;
+
+    struct buffer pairs = {0};
+    int count = 0;
+    for (; at < end && strncmp(at->path, member->path, shared) == 0; at++) {
+        if (at->is_default)
+            continue;
+        buffer_printf(&pairs, "%s%s: %s", count++ ? ", " : "", at->param->key, at->value);
+        last = at;
+    }
+    if (count == 1 && strcmp(last->param->key, "y") == 0 && *last->value != '[')
+        buffer_printf(out, "%s", last->value);
+    else
+        buffer_printf(out, "{%s}", buffer_text(&pairs));
+    buffer_free(&pairs);
 }
 
 void listing_compare(const struct listing *old, const struct listing *new, difference_visitor *call,

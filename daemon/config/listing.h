@@ -9,6 +9,7 @@ struct listed {
     bool needs_restart, is_default;
     /* Not a value but the fact that a section is present, or the names in a list. */
     bool is_structure;
+    int table_length; /* of the path of the table that it is part of, or 0 */
 };
 
 struct listing {
@@ -17,10 +18,16 @@ struct listing {
 };
 
 struct listing listing_of(const struct config *config);
+/* Of a file that may be half edited: what can be read of it. Empty if it is not even YAML. */
+struct listing listing_of_draft(const char *text, size_t size);
 void listing_free(struct listing *listing);
 
 /* NULL if there is none. The search starts at `hint`, the likely index. */
 const struct listed *listing_find(const struct listing *listing, const char *path, int hint);
+
+/* Appends the table that an entry is part of, as short as YAML can say it. Nothing for others. */
+void listing_format_table(const struct listing *listing, const struct listed *member,
+                          struct buffer *out);
 
 /* `old` or `new` is NULL for a path that only the other one has. */
 typedef void difference_visitor(const struct listed *old, const struct listed *new, void *context);

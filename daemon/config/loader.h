@@ -10,6 +10,7 @@ struct loader {
     struct config *config;
     struct error *error;
     bool reading_setting; /* whose value has no place in the file */
+    bool skips_errors;    /* a key that is refused is left out, and the rest are read */
     int origin_count;
     struct origin {
         char *path;

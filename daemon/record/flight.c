@@ -15,6 +15,7 @@
 #define CALM_SECONDS 0.25
 #define LONGEST_TAIL_SECONDS 5.0
 #define DISK_PATIENCE_SECONDS 1.0
+#define FULL_RECORDS_IN_BUDGET 4
 
 /* Old ticks go a segment at a time, so these say how closely the two limits are met. */
 #define SEGMENTS_IN_DURATION 4
@@ -24,6 +25,7 @@
 struct flight {
     char *folder;
     int keep;
+    uint64_t budget;
     char names[MAX_AXES][NAME_SIZE];
     uint64_t duration, segment_length, calm, longest_tail; /* in ticks */
     struct buffer preamble, ending;
@@ -47,10 +49,14 @@ struct flight *flight_create(const struct config *config, const char *state_dir)
     if (wishes->duration == 0)
         return NULL;
     double segment = greater(wishes->duration / SEGMENTS_IN_DURATION, SHORTEST_SEGMENT_SECONDS);
+    uint64_t budget = wishes->disk_megabytes == UNSET
+                          ? FULL_RECORDS_IN_BUDGET * wishes->max_megabytes
+                          : wishes->disk_megabytes;
     struct flight *flight = allocate(1, sizeof *flight);
     *flight = (struct flight){
         .folder = duplicate(state_dir),
         .keep = wishes->keep,
+        .budget = budget << 20,
         .duration = (uint64_t)ceil(wishes->duration / config->period),
         .segment_length = (uint64_t)ceil(segment / config->period),
         .calm = (uint64_t)ceil(CALM_SECONDS / config->period),
@@ -60,8 +66,9 @@ struct flight *flight_create(const struct config *config, const char *state_dir)
         memcpy(flight->names[i], config->engine.axes[i].name, NAME_SIZE);
     chunk_put_preamble(&flight->preamble, config->engine.axis_count);
     chunk_put_text(&flight->ending, CHUNK_END, "");
-    flight->backlog.limit =
-        ((size_t)wishes->max_megabytes << 20) - flight->preamble.size - flight->ending.size;
+    /* No record may be larger than the whole budget. */
+    size_t largest = (size_t)lesser(wishes->max_megabytes, (double)budget) << 20;
+    flight->backlog.limit = largest - flight->preamble.size - flight->ending.size;
     return flight;
 }
 
@@ -78,6 +85,7 @@ static void start_writing(struct flight *flight)
     struct flight_file *file = allocate(1, sizeof *file + size);
     file->folder = duplicate(flight->folder);
     file->keep = flight->keep;
+    file->budget = flight->budget;
     file->fault = flight->alarm.fault;
     file->size = size;
     memcpy(file->axis, flight->names[flight->alarm.axis], NAME_SIZE);

@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <fnmatch.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -15,6 +17,10 @@
 #define RECORD_PATTERN PREFIX "[0-9]*-fault[0-9]*.rec"
 #define SHUTDOWN_PATTERN PREFIX "[0-9]*-fault8.rec"
 _Static_assert(FAULT_SHUTDOWN == 8, "as in the pattern");
+
+/* What a record leaves free, for the set values and the rest of the system: the less of these. */
+#define RESERVE_BYTES 64e6
+#define RESERVE_SHARE 0.1
 
 /* The records in the folder, oldest first. */
 struct shelf {
@@ -70,29 +76,70 @@ static bool remove_entry(const char *folder, const struct dirent *entry, struct 
     return ok;
 }
 
-/* Records of shutdowns go first, then the oldest. */
-static bool make_room(const struct flight_file *file, const struct shelf *shelf,
-                      struct error *error)
+/* By how much the folder would pass each of its limits with the new record. */
+struct excess {
+    int records;
+    double budget, disk; /* bytes */
+};
+
+static double size_of(const char *folder, const struct dirent *entry)
 {
-    int excess = shelf->count + 1 - file->keep;
-    for (int pass = 0; pass < 2; pass++) {
-        for (int i = 0; i < shelf->count && excess > 0; i++) {
+    struct stat status;
+    char *path = path_join(folder, entry->d_name);
+    double size = lstat(path, &status) == 0 ? (double)status.st_size : 0;
+    free(path);
+    return size;
+}
+
+static struct excess excess_with(const struct flight_file *file, const struct shelf *shelf)
+{
+    struct excess excess = {shelf->count + 1 - file->keep,
+                            (double)file->size - (double)file->budget, 0};
+    for (int i = 0; i < shelf->count; i++)
+        excess.budget += size_of(file->folder, shelf->entries[i]);
+    struct statvfs disk;
+    if (statvfs(file->folder, &disk) == 0 && disk.f_blocks) {
+        double block = (double)disk.f_frsize;
+        excess.disk = (double)file->size - (double)disk.f_bavail * block +
+                      lesser(RESERVE_BYTES, RESERVE_SHARE * (double)disk.f_blocks * block);
+    }
+    return excess;
+}
+
+static bool is_over(struct excess excess)
+{
+    return excess.records > 0 || excess.budget > 0 || excess.disk > 0;
+}
+
+/*
+ * Takes old records off the excess, and with an `error` to set also off the disk. Those of
+ * shutdowns go first, then the oldest; a shutdown's never pushes out a fault's.
+ */
+static bool push_out(const struct flight_file *file, const struct shelf *shelf,
+                     struct excess *excess, struct error *error)
+{
+    for (int pass = 0; pass < (file->fault == FAULT_SHUTDOWN ? 1 : 2); pass++) {
+        for (int i = 0; i < shelf->count && is_over(*excess); i++) {
             if (matches(SHUTDOWN_PATTERN, shelf->entries[i]) != (pass == 0))
                 continue;
-            if (!remove_entry(file->folder, shelf->entries[i], error))
+            double size = size_of(file->folder, shelf->entries[i]);
+            if (error && !remove_entry(file->folder, shelf->entries[i], error))
                 return false;
-            excess--;
+            *excess =
+                (struct excess){excess->records - 1, excess->budget - size, excess->disk - size};
         }
     }
     return true;
 }
 
-static bool may_be_kept(const struct flight_file *file, const struct shelf *shelf)
+/* An old record goes only once the new one is safely on the disk, unless that is short of room. */
+static bool shelve(const struct flight_file *file, const struct shelf *shelf, struct excess excess,
+                   const char *path, struct error *error)
 {
-    int real = 0;
-    for (int i = 0; i < shelf->count; i++)
-        real += !matches(SHUTDOWN_PATTERN, shelf->entries[i]);
-    return file->fault != FAULT_SHUTDOWN || real < file->keep;
+    bool is_short = excess.disk > 0;
+    return (!is_short || push_out(file, shelf, &excess, error)) &&
+           file_stage(path, file->bytes, file->size, error) &&
+           (is_short || push_out(file, shelf, &excess, error)) && file_commit(path, error);
 }
 
 /* What a kill in the middle of a write leaves. */
@@ -116,7 +163,6 @@ static void release(struct flight_file *file)
     free(file);
 }
 
-/* An old record goes only once the new one is safely on the disk. */
 static void *write_file(void *argument)
 {
     struct flight_file *file = argument;
@@ -127,10 +173,14 @@ static void *write_file(void *argument)
                   file->fault);
 
     struct error error;
-    if (!may_be_kept(file, &shelf))
+    struct excess excess = excess_with(file, &shelf), at_best = excess;
+    push_out(file, &shelf, &at_best, NULL);
+    if (at_best.disk > 0)
+        log_message(LEVEL_ERROR, "the flight record is lost: it would leave too little room in %s",
+                    file->folder);
+    else if (is_over(at_best))
         log_message(LEVEL_INFO, "no flight record of the shutdown: it would push out a fault's");
-    else if (file_stage(path.data, file->bytes, file->size, &error) &&
-             make_room(file, &shelf, &error) && file_commit(path.data, &error))
+    else if (shelve(file, &shelf, excess, path.data, &error))
         log_message(LEVEL_NOTICE, "%s: flight record written to %s", file->axis, path.data);
     else
         log_failure(&error);

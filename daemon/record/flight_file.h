@@ -10,6 +10,7 @@
 struct flight_file {
     char *folder;
     int keep;
+    uint64_t budget; /* bytes, for all the records together */
     char axis[NAME_SIZE];
     int fault;
     size_t size;

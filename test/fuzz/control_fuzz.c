@@ -19,7 +19,7 @@ static void start_daemon(void)
     PROMISE(folder);
     char *file = path_join(folder, "admitd.yaml");
     PROMISE(file_stage(file, FUZZ_YAML, strlen(FUZZ_YAML), &error) && file_commit(file, &error));
-    PROMISE(tuning_open(&tuning, file, folder, &error));
+    PROMISE(tuning_open(&tuning, file, folder, folder, &error));
 
     struct exchange *exchange = exchange_create(tuning.first, &error);
     struct engine *engine = engine_create(&tuning.first->engine, false);
@@ -56,7 +56,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     struct tuning restarted;
     struct error error;
-    PROMISE(tuning_open(&restarted, tuning.file, folder, &error));
+    PROMISE(tuning_open(&restarted, tuning.file, folder, folder, &error));
     PROMISE(restarted.running->hash == tuning.running->hash);
     tuning_close(&restarted);
 

@@ -31,8 +31,8 @@ SEEDS = {
     "yaml": [path.read_bytes() for path in sorted((ROOT / "config").glob("*.yaml"))],
     "modbus": [frames(first, one) for first in (0, 255) for one in REQUESTS]
     + [frames(255, *REQUESTS)],
-    "control": [request(command) for command in ("status", "list", "diff", "dump", "reload")]
-    + [request(command, "x") for command in ("get", "unset", "reset", "clear", "tare")]
+    "control": [request(command) for command in ("list", "diff", "diff-yaml", "dump", "reload")]
+    + [request(command, "x") for command in ("status", "get", "unset", "reset", "clear", "tare")]
     + [request("set", "x/admittance/massLookup", "{x: [0, 1], y: [2, 3], gain: 2}"),
        request("set", "x/stopTime", "1 ms", "y/actuator/fin_max", "20*pi/180"),
        request("set", "x/admittance", "{anc: {enable: on}, torqueLimiter: {min: -.inf}}")],

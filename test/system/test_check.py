@@ -11,15 +11,17 @@ from harness import POSITION, ROOT, admitctl, admittance, axis, configuration
 CAREFUL = {"positionIntegrator": {"outputMin": -1, "outputMax": 1},
            "velocityLimiterLookup": {"x": [0, 0.1], "y": [0.1, 1]},
            "torqueLimiter": {"enable": True, "min": -50, "max": 50}}
+STEP = {"x": [0.1, 0.101], "y": [40, 200]}
 NO_SPEED_LIMIT = {"outputMin": "-.inf", "outputMax": ".inf"}
 
 
 @pytest.fixture
 def write(tmp_path):
-    def write_file(model, **axis_keys):
+    def write_file(model, top=(), **axis_keys):
         path = tmp_path / "axis.yaml"
-        one_axis = axis(admittance=admittance(**model), startPosition=0, **axis_keys)
-        path.write_text(yaml.safe_dump(configuration(one_axis)))
+        one_axis = axis(admittance=admittance(**model), startPosition=0,
+                        **{"supervision": {"guardedStart": True}, **axis_keys})
+        path.write_text(yaml.safe_dump(configuration(one_axis, **dict(top))))
         return path
     return write_file
 
@@ -61,10 +63,85 @@ def test_tables_that_vary_give_ranges(write):
     ({"positionIntegrator": {"outputMax": 1}}, "no travel limits"),
     ({"velocityLimiterLookup": None}, "no taper"),
     ({"torqueLimiter": {}}, "accelerating force is unlimited"),
+    ({"positionCoefficientLookup": {"x": [0.1, 0.1005], "y": [1, 5]}},
+     "positionCoefficientLookup: warning: a step from 1 to 5 between x = 0.1 and 0.1025"),
+    ({"positionCoefficientLookup": {"x": [n / 1e4 for n in range(40)],
+                                    "y": [5 - n / 10 for n in range(40)]}}, "the damping jumps"),
+    ({"velocityCoefficientLookup": {"x": [0.1, 0.101], "y": [1, 3]}}, "the damping jumps"),
+    ({"positionLimitLookup": {"x": [0.05, 0.051], "y": [20, 0]}}, "the force jumps"),
+    ({"velocityLimiterLookup": {"x": [0.05, 0.051], "y": [0.1, 1]}}, "the speed jumps"),
+    ({"dampingLookup": STEP, "dampingLookupLowPass": {"enable": False}}, "the damping jumps"),
 ])
 def test_each_trap_gets_its_one_warning(write, change, words):
     warnings = admitctl("check", write({**CAREFUL, **change})).stderr.splitlines()
     assert len(warnings) == 1 and words in warnings[0]
+
+
+@pytest.mark.parametrize("change", [
+    {"positionCoefficientLookup": {"x": [0.1, 0.15], "y": [1, 5]}},
+    {"positionCoefficientLookup": {"x": [0.1, 0.1001], "y": [0.1, 1]}},  # below its floor
+    {"dampingLookup": STEP},
+])
+def test_a_slope_or_a_smoothed_step_is_no_trap(write, change):
+    assert admitctl("check", write({**CAREFUL, **change})).stderr == ""
+
+
+def test_only_check_asks_for_a_guarded_start(write):
+    path = write(CAREFUL, supervision={})
+    [warning] = admitctl("check", path).stderr.splitlines()
+    assert "x/supervision/guardedStart: warning" in warning
+    assert "guardedStart" not in admitctl("simulate", path, "--duration", "2ms").stderr
+
+
+def served(**register):
+    return {"modbus": {"listen": 1502,
+                       "registers": [{"signal": POSITION, "address": 100, **register}]}}
+
+
+def polled(**register):
+    return {"devices": [{"name": "drive", "address": "127.0.0.1:1502", "write": [
+        {"signal": "x/valid", "address": 0}, {"signal": POSITION, "address": 1, **register}]}]}
+
+
+@pytest.mark.parametrize("travel, top, words", [
+    ((-1, 1), served(type="int32", scale=1e-9), None),
+    ((-1, 3), served(type="int32", scale=1e-9), "does not fit register 100 of the Modbus server"),
+    ((-3.2768, 3.2767), polled(type="int16", scale=1e-4), None),
+    ((-3.2768, 3.2767), polled(type="int16", scale=-1e-4), "holds -3.2767 to 3.2768"),
+    ((-1, 1), polled(type="uint32", scale=1e-6), "does not fit register 1 of drive"),
+    ((-1, 1), polled(type="int32"), "in steps of 1;"),
+    ((1000, 1001), polled(type="float32"), "float32 moves in steps of 6.1e-05"),
+    ((1000, 1001), polled(type="float64"), None),
+    ((1000, 1001), {"modbus": {"listen": 1502}}, "too coarse in the standard Modbus map"),
+])
+def test_a_position_register_must_carry_the_travel(write, travel, top, words):
+    path = write({**CAREFUL, "positionIntegrator": dict(zip(("outputMin", "outputMax"), travel))},
+                 top)
+    warnings = [line for line in admitctl("check", path).stderr.splitlines()
+                if "the travel of" in line]
+    assert [words in line for line in warnings] == ([True] if words else [])
+    assert "the travel of" not in admitctl("simulate", path, "--duration", "2ms").stderr
+
+
+def test_axes_can_be_picked(tmp_path):
+    path = tmp_path / "three.yaml"
+    path.write_text(yaml.safe_dump(configuration(*(axis(name, startPosition=0) for name in "xyz"))))
+    done = admitctl("check", path, "--axis", "z", "--axis", "x")
+    assert re.findall(r"^axis (\w)", done.stdout, re.MULTILINE) == ["x", "z"]
+    assert ": y/" not in done.stderr
+    refused = admitctl("check", path, "--axis", "yy", check=False)
+    assert refused.returncode == 1 and "the nearest is 'y'" in refused.stderr
+
+
+def test_a_rotary_axis_meets_a_surface_at_its_radius(write):
+    path = write(CAREFUL)
+    at_radius = admitctl("check", path, "--contact-stiffness", "2e6", "--radius", "0.5")
+    assert "at 500000 N m/rad" in reported(at_radius, "contact")
+    assert reported(at_radius, "mass M") == "4 kg m²"
+    assert "N m s/rad" in at_radius.stderr and "N s/m" not in at_radius.stdout + at_radius.stderr
+    as_torque = admitctl("check", path, "--contact-stiffness", "5e5", "--rotary")
+    assert as_torque.stdout == at_radius.stdout
+    assert "for linear axes" in admitctl("check", path, "--contact-stiffness", "2e6").stdout
 
 
 def test_no_speed_limit_is_a_warning_if_meant_and_a_refusal_if_left_out(write):
@@ -82,7 +159,8 @@ def test_a_missing_file_is_refused(tmp_path):
     assert done.returncode == 1 and "none.yaml" in done.stderr
 
 
-@pytest.mark.parametrize("options", ["--delay 5ms", "--contact-stiffness 0",
+@pytest.mark.parametrize("options", ["--delay 5ms", "--contact-stiffness 0", "--radius 1",
+                                     "--contact-stiffness 1e4 --radius -1",
                                      "--contact-stiffness 1e4 --delay 5"])
 def test_wrong_contact_options_are_usage_errors(write, options):
     assert admitctl("check", write({}), *options.split(), check=False).returncode == 2
@@ -96,7 +174,7 @@ def verdict(path, stiffness, delay):
 
 def test_the_contact_examples_are_told_apart():
     stable = verdict(ROOT / "config/contact-stable.yaml", 20000, "5ms")
-    assert (stable[0], stable[2]) == ("stable", "")
+    assert stable[0] == "stable" and "dampingLookup" not in stable[2]
     bouncing = verdict(ROOT / "config/contact-bouncing.yaml", 20000, "5ms")
     assert bouncing[0] == "UNSTABLE" and "bounce" in bouncing[2]
 

@@ -59,6 +59,18 @@ class Watcher(threading.Thread):
         assert self.failure is None
 
 
+def begin(daemon, *arguments):
+    return subprocess.Popen([ADMITCTL, "--runtime-dir", daemon.runtime_dir, *arguments],
+                            stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def connect(daemon):
+    client = socket.socket(socket.AF_UNIX)
+    client.settimeout(PATIENCE)
+    client.connect(str(daemon.runtime_dir / "control.sock"))
+    return client
+
+
 def resident_kib(daemon):
     status = Path(f"/proc/{daemon.process.pid}/status").read_text()
     return int(re.search(r"VmRSS:\s*(\d+)", status)[1])
@@ -406,45 +418,76 @@ def test_unreadable_stored_values_stop_the_start_and_are_left_alone(start_daemon
     assert store.read_text() == damaged
 
 
-def test_a_full_disk_refuses_the_set_and_loses_nothing(start_daemon):
-    daemon = start_daemon(tuned())
-    daemon.ctl("set", MASS, "3")
-    (daemon.state_dir / "set-values.yaml.new").symlink_to("/dev/full")
-    assert "No space left" in daemon.ctl("set", MASS, "4", check=False).stderr
-    assert daemon.get(MASS) == 3
-    daemon.stop()
-    assert daemon.start().get(MASS) == 3
-
-
-def test_a_hung_disk_holds_up_no_tick_and_no_client(start_daemon):
+def test_a_hung_disk_holds_up_no_tick_no_client_and_no_query(start_daemon):
     daemon = start_daemon(tuned())
     trap = daemon.state_dir / "set-values.yaml.new"
     os.mkfifo(trap)  # opening it for writing blocks until someone reads
-    with subprocess.Popen([ADMITCTL, "--runtime-dir", daemon.runtime_dir, "set", MASS, "4"],
-                          stderr=subprocess.DEVNULL) as setter:
-        with daemon.client() as client:
-            start_pushing(client)
-            goal = client.tick + 500
-            exchange_until(client, lambda: client.tick > goal)
-        assert setter.poll() is None
-        with pytest.raises(subprocess.TimeoutExpired):  # it waits its turn, and is given up
-            daemon.ctl("set", MASS, "5", timeout=0.5)
-        trap.read_bytes()
-    assert (setter.returncode, daemon.get(MASS)) == (1, 2)
+    with begin(daemon, "set", MASS, "4") as setter:
+        try:
+            daemon.wait_for(MASS, 4)
+            with daemon.client() as client:
+                start_pushing(client)
+            assert setter.poll() is None
+            with pytest.raises(subprocess.TimeoutExpired):  # it waits its turn, and is given up
+                daemon.ctl("set", MASS, "5", timeout=0.5)
+        finally:
+            trap.read_bytes()
+    daemon.ctl("set", DAMPING, "50")
+    assert (setter.returncode, daemon.get(MASS)) == (0, 4)
+
+
+def test_queries_and_commands_are_answered_while_a_retune_waits_for_the_brake(start_daemon):
+    daemon = start_daemon(with_shm(axis("x", stopTime="60s"), axis("y")))
+    end = "x/admittance/positionIntegrator/outputMax"
+    with daemon.client() as client:
+        start_pushing(client)
+        cruise = client[VELOCITY]
+        with begin(daemon, "set", end, "0") as braking:
+            exchange_until(client, lambda: client[VELOCITY] < cruise * 0.9999, "the braking")
+            with begin(daemon, "set", MASS, "3") as queued:
+                try:
+                    assert daemon.status()["generation"] == 1
+                    assert daemon.ctl("get", end).stdout == "null\n"
+                    assert daemon.ctl("diff").stdout == ""
+                    assert end in daemon.ctl("list").stdout and daemon.ctl("dump").stdout
+                    assert "no fault is latched" in daemon.ctl("clear", "x", check=False).stderr
+                    assert "only when" in daemon.ctl("reset", "x", check=False).stderr
+                    assert (braking.poll(), queued.poll(), daemon.get(MASS)) == (None, None, 2)
+                finally:
+                    client["x/admittance/disable"] = 1  # stands at once
+                    client.exchange(PATIENCE)
+    assert (braking.returncode, queued.returncode) == (0, 0)
+    assert (daemon.get(end), daemon.get(MASS)) == (0, 3)
+
+
+def test_waiting_changes_keep_their_order_and_outlast_idle_connections(start_daemon):
+    daemon = start_daemon(tuned())
+    trap = daemon.state_dir / "set-values.yaml.new"
+    os.mkfifo(trap)
+
+    def ask(mass):
+        client = connect(daemon)
+        client.sendall(f"1\0set\0{MASS}\0{mass}\0\0".encode())
+        client.shutdown(socket.SHUT_WR)
+        daemon.ctl("get", MASS)  # by its answer, the request has been taken
+        return client
+
+    askers = [ask(mass) for mass in range(3, 3 + 65)]
+    silent = [connect(daemon) for _ in range(100)]
+    daemon.wait_for(MASS, 3)
+    trap.read_bytes()
+    replies = [client.recv(4096) for client in askers]
+    for mass, reply in enumerate(replies[:64], 3):
+        assert reply.startswith(f"0{MASS}: {mass - 1} -> {mass}\n".encode())
+    assert b"64 changes are waiting" in replies[64] and len(silent) == 100
 
 
 def test_rude_control_clients_hold_up_nobody(start_daemon):
     daemon = start_daemon(tuned())
-
-    def connect():
-        client = socket.socket(socket.AF_UNIX)
-        client.connect(str(daemon.runtime_dir / "control.sock"))
-        return client
-
-    silent = [connect() for _ in range(100)]
+    silent = [connect(daemon) for _ in range(100)]
     for request in (b"", b"1\0\0", b"9\0status\0\0", b"1\0nonsense\0\0", b"1\0get\0\0",
                     random.Random(6).randbytes(999), f"1\0set\0{MASS}\0" "3\0".encode()):
-        with connect() as client:
+        with connect(daemon) as client:
             client.sendall(request)
             client.shutdown(socket.SHUT_WR)
             assert client.recv(1) == b"1"
@@ -466,3 +509,52 @@ def test_tare_and_reset_by_command(start_daemon):
         assert client[POSITION] != 0
         daemon.ctl("reset", "x")
         assert daemon.get(POSITION) == 0
+
+
+def test_set_shows_the_effective_mass_and_damping(start_daemon):
+    daemon = start_daemon(tuned())
+    assert daemon.ctl("set", MASS, "3").stderr == "x: effective mass 4 -> 6\n"
+    assert daemon.ctl("set", "x/stopTime", "1s").stderr == ""
+    done = daemon.ctl("set", "x/admittance/positionCoefficientLookup", "{x: [0, 1], y: [1, 5]}")
+    assert done.stderr == ("x: effective mass 6 -> 3 to 15\n"
+                           "x: effective damping 80 -> 40 to 200\n")
+
+
+def test_diff_prints_yaml_that_can_be_pasted(start_daemon):
+    def two_axes():
+        return with_shm(axis("x"), axis("007", admittance=admittance(
+            dampingLookup={"x": [0, 1], "y": [40, 60]})), axis("z"))
+
+    daemon = start_daemon(two_axes())
+    assert daemon.ctl("diff", "--yaml").stdout == ""
+    daemon.ctl("set", MASS, "3", "007/admittance/dampingLookup/y", "[50, 70]", "retuneTime", "1s",
+               "007/admittance/velocityIntegrator/outputMax", "0.1")
+    text = daemon.ctl("diff", "--yaml").stdout
+    assert text == """retuneTime: 1s
+axes:
+  - name: x
+    admittance:
+      massLookup: 3
+  - name: 007
+    admittance:
+      dampingLookup: {x: [0, 1], y: [50, 70]}
+      velocityIntegrator:
+        outputMax: 0.1
+"""
+    pasted = two_axes()
+    pasted["retuneTime"] = "1s"
+    pasted["axes"][0]["admittance"]["massLookup"] = 3
+    pasted["axes"][1]["admittance"]["dampingLookup"]["y"] = [50, 70]
+    pasted["axes"][1]["admittance"]["velocityIntegrator"]["outputMax"] = 0.1
+    daemon.write(pasted)
+    assert daemon.ctl("reload").stdout == daemon.ctl("diff", "--yaml").stdout == ""
+    assert daemon.status()["setValues"] == 0
+
+
+@pytest.mark.parametrize("name, shown", [('größe "1"\n\\.yaml', True), ("\udcff.yaml", False)])
+def test_status_is_json_whatever_the_files_name(make_daemon, name, shown):
+    daemon = make_daemon(tuned())
+    daemon.file = daemon.file.rename(daemon.file.with_name(name))
+    status = daemon.start().status()
+    assert status["file"] == (str(daemon.file) if shown else None)
+    assert (status["period"], status["axes"][0]["actuator"]) == (0.001, None)

@@ -15,8 +15,7 @@ bool control_request_parse(struct control_request *request, const char *bytes, s
     if (size == 0 || bytes[size - 1] != '\0')
         return FAIL(error, "the request is cut short");
     if (strcmp(bytes, CONTROL_VERSION) != 0)
-        return FAIL(error, "this admitctl and the running admitd are of different releases; "
-                           "restart the daemon");
+        return FAIL(error, CONTROL_OTHER_RELEASE);
     request->count = 0;
     for (size_t at = sizeof CONTROL_VERSION; at < size; at += strlen(bytes + at) + 1) {
         if (request->count == CONTROL_MAX_WORDS)

@@ -12,6 +12,8 @@
 #include "base/error.h"
 
 #define CONTROL_VERSION "1"
+#define CONTROL_OTHER_RELEASE                                                                      \
+    "this admitctl and the running admitd are of different releases; restart the daemon"
 #define CONTROL_MAX_REQUEST ((size_t)256 << 10)
 #define CONTROL_MAX_WORDS 2048
 

@@ -10,14 +10,16 @@
 #include "base/memory.h"
 #include "transport/acceptor.h"
 
-#define MAX_CONNECTIONS 32
+#define MAX_WAITING 64
+#define MAX_CONNECTIONS (MAX_WAITING + 32)
 
 struct connection {
     struct control_socket *server;
-    ev_io socket;        /* inactive while this place is free */
+    ev_io socket;        /* inactive while the request waits */
     struct buffer bytes; /* the request, and then the reply */
     size_t sent;
-    uint64_t serial;
+    uint64_t serial; /* 0 while this place is free */
+    uint64_t turn;   /* above 0 while the request waits, or is being carried out */
 };
 
 struct control_socket {
@@ -25,18 +27,19 @@ struct control_socket {
     struct acceptor acceptor;
     control_handler *handle;
     void *context;
-    uint64_t accepted;
+    uint64_t accepted, turns;
+    struct connection *served; /* what control_socket_next gave */
     struct connection connections[MAX_CONNECTIONS];
 };
 
 static void hang_up(struct connection *connection)
 {
-    if (!ev_is_active(&connection->socket))
+    if (!connection->serial)
         return;
     ev_io_stop(connection->server->loop, &connection->socket);
     close(connection->socket.fd);
     buffer_free(&connection->bytes);
-    connection->serial = 0;
+    connection->serial = connection->turn = 0;
 }
 
 static bool should_retry(ssize_t result)
@@ -54,30 +57,76 @@ static void send_reply(struct ev_loop *loop, ev_io *socket, int events)
         hang_up(connection);
 }
 
+static void start_reply(struct connection *connection, const struct control_reply *reply)
+{
+    struct ev_loop *loop = connection->server->loop;
+    int fd = connection->socket.fd;
+    connection->turn = 0;
+    buffer_clear(&connection->bytes);
+    control_reply_encode(reply, &connection->bytes);
+    ev_io_init(&connection->socket, send_reply, fd, EV_WRITE);
+    ev_io_start(loop, &connection->socket);
+    /* Now, since the loop may be about to end. */
+    send_reply(loop, &connection->socket, EV_WRITE);
+}
+
+/* A request may have waited its turn for long; one that was cancelled must not move an axis. */
+static bool caller_has_gone(int fd)
+{
+    return poll(&(struct pollfd){.fd = fd}, 1, 0) > 0;
+}
+
+/* Hangs up on those that were cancelled, and counts the rest. */
+static int sift_waiting(struct control_socket *server)
+{
+    int count = 0;
+    for (int i = 0; i < MAX_CONNECTIONS; i++) {
+        struct connection *connection = &server->connections[i];
+        if (connection->turn && connection != server->served &&
+            caller_has_gone(connection->socket.fd))
+            hang_up(connection);
+        count += connection->turn != 0;
+    }
+    return count;
+}
+
 static void answer(struct connection *connection)
 {
     struct control_socket *server = connection->server;
     struct control_request request;
     struct control_reply reply = {0};
     struct error error;
-    if (control_request_parse(&request, connection->bytes.data, connection->bytes.size, &error))
-        server->handle(server->context, &request, &reply);
-    else
-        control_reply_refuse(&reply, &error);
-    buffer_clear(&connection->bytes);
-    control_reply_encode(&reply, &connection->bytes);
-    control_reply_free(&reply);
-
-    int fd = connection->socket.fd;
     ev_io_stop(server->loop, &connection->socket);
-    ev_io_init(&connection->socket, send_reply, fd, EV_WRITE);
-    ev_io_start(server->loop, &connection->socket);
+    if (!control_request_parse(&request, connection->bytes.data, connection->bytes.size, &error)) {
+        control_reply_refuse(&reply, &error);
+    } else if (!server->handle(server->context, &request, &reply)) {
+        if (sift_waiting(server) < MAX_WAITING) {
+            connection->turn = ++server->turns;
+            return;
+        }
+        error_set(&error, "%d changes are waiting already, so this one is refused", MAX_WAITING);
+        control_reply_refuse(&reply, &error);
+    }
+    start_reply(connection, &reply);
+    control_reply_free(&reply);
 }
 
-/* A request may have waited its turn for long; one that was cancelled must not start an axis. */
-static bool caller_has_gone(int fd)
+const struct buffer *control_socket_next(struct control_socket *server)
 {
-    return poll(&(struct pollfd){.fd = fd}, 1, 0) > 0;
+    sift_waiting(server);
+    for (int i = 0; i < MAX_CONNECTIONS; i++) {
+        struct connection *connection = &server->connections[i];
+        if (connection->turn && (!server->served || connection->turn < server->served->turn))
+            server->served = connection;
+    }
+    return server->served ? &server->served->bytes : NULL;
+}
+
+void control_socket_finish(struct control_socket *server, const struct control_reply *reply)
+{
+    if (server->served)
+        start_reply(server->served, reply);
+    server->served = NULL;
 }
 
 static void receive_request(struct ev_loop *loop, ev_io *socket, int events)
@@ -97,14 +146,16 @@ static void receive_request(struct ev_loop *loop, ev_io *socket, int events)
         buffer_append(&connection->bytes, block, size);
 }
 
-/* Takes a free place, which has serial 0, or else the oldest connection's. */
+/* Takes a free place, which has serial 0, or else that of the oldest that is not waiting. */
 static void welcome(void *owner, int fd)
 {
     struct control_socket *server = owner;
     struct connection *place = server->connections;
-    for (int i = 1; i < MAX_CONNECTIONS; i++)
-        if (server->connections[i].serial < place->serial)
-            place = &server->connections[i];
+    for (int i = 1; i < MAX_CONNECTIONS; i++) {
+        struct connection *other = &server->connections[i];
+        if (place->turn || (!other->turn && other->serial < place->serial))
+            place = other;
+    }
     hang_up(place);
 
     *place = (struct connection){.server = server, .serial = ++server->accepted};

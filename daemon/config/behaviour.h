@@ -12,3 +12,10 @@ struct behaviour {
 };
 
 struct behaviour behaviour_of(const struct admittance_model *model);
+
+struct range_text {
+    char text[40];
+};
+
+/* "4", or "4 to 8". */
+struct range_text range_format(struct range range);

@@ -1,4 +1,4 @@
-#include "admitctl/contact.h"
+#include "admitctl/check/contact.h"
 
 #include <complex.h>
 

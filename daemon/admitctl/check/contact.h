@@ -1,7 +1,7 @@
 /* Whether an axis pressed against a stiff surface settles, by the linear model of that loop. */
 #pragma once
 
-#include "admitctl/behaviour.h"
+#include "config/behaviour.h"
 
 struct contact {
     double stiffness; /* of the surface */

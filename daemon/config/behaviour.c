@@ -1,4 +1,6 @@
-#include "admitctl/behaviour.h"
+#include "config/behaviour.h"
+
+#include <stdio.h>
 
 static void include(struct range *range, double value)
 {
@@ -57,4 +59,14 @@ struct behaviour behaviour_of(const struct admittance_model *model)
         include_corners(&behaviour, model, lookup_at(damping, -x), lookup_at(factor, -x));
     }
     return behaviour;
+}
+
+struct range_text range_format(struct range range)
+{
+    struct range_text result;
+    if (range.min == range.max)
+        snprintf(result.text, sizeof result.text, "%.4g", range.min);
+    else
+        snprintf(result.text, sizeof result.text, "%.4g to %.4g", range.min, range.max);
+    return result;
 }
