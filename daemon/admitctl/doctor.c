@@ -32,7 +32,8 @@ struct visit {
     const struct config *config;
     bool has_file;
     double period;
-    bool would_start;
+    bool would_start, rights_were_tried;
+    bool is_ordinary; /* the wake-ups were measured without real-time priority */
     struct times lateness, compute_time;
     struct probe probe;
 };
@@ -110,6 +111,8 @@ static bool measure_alone(struct visit *visit, struct error *error)
     if (!probe_start(probe, error))
         return false;
     bool scheduled = enter_realtime(visit);
+    visit->rights_were_tried = true;
+    visit->is_ordinary = !scheduled;
     int wake_latency = realtime_hold_wake_latency();
     bool finished = probe_run(probe, error);
     if (wake_latency >= 0)
@@ -160,9 +163,9 @@ static bool measure_beside_daemon(struct visit *visit, const json_t *status, con
         if (!visit->has_file)
             visit->period = number_at(status, "period");
         visit->lateness = times_reported(status, "lateness");
-        report_lateness(visit, json_is_true(json_object_get(status, "realtime"))
-                                   ? "the running daemon's own, since its start"
-                                   : "the running daemon's own; it is not real-time");
+        visit->is_ordinary = !json_is_true(json_object_get(status, "realtime"));
+        report_lateness(visit, visit->is_ordinary ? "the running daemon's own; it is not real-time"
+                                                  : "the running daemon's own, since its start");
     } else {
         doctor_report(FINDING_UNKNOWN, "wake-up", "the daemon's own figures are out of reach:\n%s",
                       silence);
@@ -186,37 +189,62 @@ static double round_period(double least)
                 return to_seconds(decade * steps[i]);
 }
 
+/* Names only a remedy that is enough, if there is one. */
 static void advise(const struct visit *visit, double needed)
 {
+    double usable = USABLE_SHARE * visit->period;
+    double spin = visit->config->realtime.spin + visit->lateness.max;
     printf("Use a period of %s or more, or ",
            duration_format(round_period(needed / USABLE_SHARE)).text);
-    if (visit->compute_time.p99 > visit->lateness.max)
+    if (visit->compute_time.p99 > usable && visit->lateness.max > usable)
+        puts("both compute less and make wake-ups more punctual.");
+    else if (visit->compute_time.p99 > visit->lateness.max)
         puts("compute less: fewer actuator substeps or axes.");
-    else if (visit->config->realtime.spin == 0 && visit->lateness.max < visit->period / 2)
-        printf("set realtime/spin to %.0fus.\n", ceil(visit->lateness.max * 1e6));
-    else
+    else if (visit->is_ordinary)
+        puts("get real-time priority and measure again.");
+    else if (ceil(spin * 1e6) <= visit->period / 2 * 1e6)
+        printf("set realtime/spin to %.0fus.\n", ceil(spin * 1e6));
+    else if (doctor_has_advised())
         puts("make wake-ups more punctual: follow the advice above.");
+    else
+        puts("find what delays wake-ups: firmware, a driver, or a virtual machine's host.");
+}
+
+static void judge_period(const struct visit *visit, double needed, bool fits)
+{
+    struct duration_text period = duration_format(visit->period);
+    if (fits && !visit->lateness.known) {
+        printf("A period of %s cannot be judged without wake-up times.\n", period.text);
+        return;
+    }
+    /* Rounded away from the limit, which a share just beyond it must not seem to meet. */
+    double percent = 100 * needed / visit->period;
+    printf("A period of %s is %s: %s took %.0f%% of it, and %.0f%% may.\n", period.text,
+           fits ? "realistic" : "not realistic",
+           !visit->lateness.known      ? "the computing alone"
+           : visit->compute_time.known ? "the latest wake-up and the computing"
+                                       : "the latest wake-up",
+           fits ? round(percent) : ceil(percent), 100 * USABLE_SHARE);
+    if (!fits)
+        advise(visit, needed);
 }
 
 static enum exit_status give_verdict(const struct visit *visit)
 {
-    struct duration_text period = duration_format(visit->period);
+    double usable = USABLE_SHARE * visit->period;
     double needed = visit->lateness.max + visit->compute_time.p99;
-    bool fits = needed <= USABLE_SHARE * visit->period;
+    bool fits = needed <= usable, passes = fits && visit->lateness.known;
+    if (!fits && visit->lateness.max <= usable && visit->compute_time.p99 <= usable)
+        doctor_report(FINDING_PROBLEM, "together", "each fits alone, but they add up to %.1f us",
+                      needed * 1e6);
     putchar('\n');
+    judge_period(visit, needed, fits);
     if (!visit->would_start)
-        puts("admitd would refuse to start as this user: see the problems above.");
-    if (fits && !visit->lateness.known) {
-        printf("A period of %s cannot be judged without wake-up times.\n", period.text);
-        return EXIT_REFUSED;
-    }
-    printf("A period of %s is %s: the latest wake-up%s took %.0f%% of it, and %.0f%% may.\n",
-           period.text, fits ? "realistic" : "not realistic",
-           visit->compute_time.known ? " and the computing" : "", 100 * needed / visit->period,
-           100 * USABLE_SHARE);
-    if (!fits)
-        advise(visit, needed);
-    return fits && visit->would_start ? EXIT_DONE : EXIT_REFUSED;
+        printf("%s admitd would refuse to start as this user: see the problems above.\n",
+               passes ? "Even so," : "Also,");
+    else if (passes && visit->has_file && !visit->rights_were_tried)
+        puts("Whether this user gets the rights that the file asks for was not tried.");
+    return passes && visit->would_start ? EXIT_DONE : EXIT_REFUSED;
 }
 
 static enum exit_status examine(struct visit *visit, const char *runtime_dir)

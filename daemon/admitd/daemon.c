@@ -93,11 +93,11 @@ static bool enter_realtime(struct daemon *daemon, struct error *error)
     if (scheduled && locked)
         return true;
 
-    error_set(error, "%s:\n%.400s%s%.400s%s",
+    error_set(error, "%s: %.400s%s%.400s%s",
               wanted->required ? "real time is required and not granted"
                                : "running without real time, so ticks may be late",
-              priority.text, scheduled || locked ? "" : "\n", memory.text,
-              wanted->required ? "\nTo try things out without it, set realtime: {required: false}"
+              priority.text, scheduled || locked ? "" : ". ", memory.text,
+              wanted->required ? ". To try things out without it, set realtime: {required: false}"
                                : "");
     if (!wanted->required)
         log_message(LEVEL_WARNING, "%s", error->text);

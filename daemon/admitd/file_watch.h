@@ -1,4 +1,7 @@
-/* Tells when an editor has finished saving a file, by closing it or by renaming another over it. */
+/*
+ * Tells when an editor has finished saving a file, by closing it or by renaming another over it,
+ * and when a link or a folder on the way to it has been replaced. It belongs to the loop's thread.
+ */
 #pragma once
 
 #include <ev.h>
@@ -7,6 +10,7 @@
 
 struct file_watch;
 
+/* The path is borrowed. */
 struct file_watch *file_watch_start(struct ev_loop *loop, const char *path,
                                     void (*saved)(void *context), void *context,
                                     struct error *error);

@@ -4,6 +4,7 @@
 #include <systemd/sd-daemon.h>
 
 #define FEEDS_PER_TIMEOUT 4
+#define EXTENSION_INTERVAL_NS (250 * NS_PER_MS)
 
 static void update_status(struct service_notify *notify, const struct exchange *exchange)
 {
@@ -33,19 +34,34 @@ void service_notify_ready(struct service_notify *notify, const struct exchange *
     sd_notify(0, "READY=1");
 }
 
+static void feed_watchdog(struct service_notify *notify)
+{
+    uint64_t timeout_us = 0;
+    if (clock_now() < notify->next_feed || sd_watchdog_enabled(0, &timeout_us) <= 0)
+        return;
+    sd_notify(0, "WATCHDOG=1");
+    notify->next_feed = clock_now() + (int64_t)timeout_us * NS_PER_US / FEEDS_PER_TIMEOUT;
+}
+
+/* A ramp has no fixed bound, and being killed in the middle of one is no controlled stop. */
+static void extend_stop(struct service_notify *notify, const struct exchange *exchange)
+{
+    if (!atomic_load(&exchange->shutdown) || atomic_load(&exchange->at_rest) ||
+        clock_now() < notify->next_extension)
+        return;
+    sd_notify(0, "EXTEND_TIMEOUT_USEC=30000000");
+    notify->next_extension = clock_now() + EXTENSION_INTERVAL_NS;
+}
+
 void service_notify_update(struct service_notify *notify, const struct exchange *exchange)
 {
     update_status(notify, exchange);
-    uint64_t tick = board_tick(&exchange->board), timeout_us = 0;
-    bool advanced = tick != notify->last_tick;
-    notify->last_tick = tick;
-    if (!advanced || clock_now() < notify->next_feed || sd_watchdog_enabled(0, &timeout_us) <= 0)
+    uint64_t tick = board_tick(&exchange->board);
+    if (tick == notify->last_tick)
         return;
-    sd_notify(0, "WATCHDOG=1");
-    /* A ramp has no fixed bound, and being killed in the middle of one is no controlled stop. */
-    if (atomic_load(&exchange->shutdown) && !atomic_load(&exchange->at_rest))
-        sd_notify(0, "EXTEND_TIMEOUT_USEC=30000000");
-    notify->next_feed = clock_now() + (int64_t)timeout_us * NS_PER_US / FEEDS_PER_TIMEOUT;
+    notify->last_tick = tick;
+    feed_watchdog(notify);
+    extend_stop(notify, exchange);
 }
 
 void service_notify_stopping(void)

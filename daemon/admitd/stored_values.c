@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "base/memory.h"
 #include "schema/walk.h"
 
@@ -145,12 +146,12 @@ void stored_values_reconcile(struct stored_values *values, const struct listing 
             entry.is_unused = true;
             stored_values_put(&kept, &entry);
         } else if (!key || file_is_newer(values, file, key, buffer_text(&table))) {
-            buffer_printf(notes, "%s: the set value %s is dropped, as the file %s%s\n", entry.path,
-                          entry.value,
-                          key ? "has been edited since and says " : "no longer has this key",
-                          table.size ? table.data
-                          : key      ? key->value
-                                     : "");
+            line_printf(notes, "%s: the set value %s is dropped, as the file %s%s", entry.path,
+                        entry.value,
+                        key ? "has been edited since and says " : "no longer has this key",
+                        table.size ? table.data
+                        : key      ? key->value
+                                   : "");
         } else if (strcmp(entry.value, key->value) != 0) {
             put_against(&kept, entry.value, file, key);
         }

@@ -7,15 +7,15 @@
 
 static void describe_change(const struct listed *old, const struct listed *new, void *out)
 {
-    buffer_printf(out, "%s: %s -> %s\n", new->path, old->value, new->value);
+    line_printf(out, "%s: %s -> %s", new->path, old->value, new->value);
 }
 
 static void describe_effect(const char *axis, const char *what, struct range old, struct range new,
                             struct buffer *out)
 {
     if (old.min != new.min || old.max != new.max)
-        buffer_printf(out, "%s: effective %s %s -> %s\n", axis, what, range_format(old).text,
-                      range_format(new).text);
+        line_printf(out, "%s: effective %s %s -> %s", axis, what, range_format(old).text,
+                    range_format(new).text);
 }
 
 /* The tables are multiplied by coefficients, one of which is 2 unless the file says otherwise. */
@@ -45,21 +45,18 @@ void report_changes(const struct config *old, const struct config *new, struct t
 void report_not_stored(const struct value_store *store, const struct stored_values *values,
                        const struct error *cause, struct buffer *out)
 {
-    buffer_printf(out, "warning: the change has taken effect, but is not stored: %s\n",
-                  cause->text);
+    line_printf(out, "warning: the change has taken effect, but is not stored: %s", cause->text);
     for (int i = 0; i < store->saved.count; i++) {
         const struct stored_value *old = &store->saved.at[i];
         int now = stored_values_find(values, old->path);
         if (now < 0 || strcmp(values->at[now].value, old->value) != 0)
-            buffer_printf(out, "%s: a restart may bring back the stored %s\n", old->path,
-                          old->value);
+            line_printf(out, "%s: a restart may bring back the stored %s", old->path, old->value);
     }
     for (int i = 0; i < values->count; i++)
         if (stored_values_find(&store->saved, values->at[i].path) < 0)
-            buffer_printf(out, "%s: a restart may bring back the file's %s\n", values->at[i].path,
-                          values->at[i].file_value);
-    buffer_printf(out,
-                  "admitd keeps trying to store it, and 'admitctl status' shows when it has\n");
+            line_printf(out, "%s: a restart may bring back the file's %s", values->at[i].path,
+                        values->at[i].file_value);
+    line_printf(out, "admitd keeps trying to store it, and 'admitctl status' shows when it has");
 }
 
 void log_stored_values(const struct value_store *store, const struct stored_values *values)

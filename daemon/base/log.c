@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/thread.h"
@@ -93,7 +92,7 @@ void log_stop(void)
     thread_join_within(logger.thread, 1);
 }
 
-static void submit(enum log_level level, const char *text)
+void log_lines(enum log_level level, const char *text)
 {
     struct buffer lines = {0};
     append_lines(&lines, level, text);
@@ -111,9 +110,29 @@ static void submit(enum log_level level, const char *text)
     buffer_free(&lines);
 }
 
-void log_lines(enum log_level level, const char *text)
+PRINTF_LIKE(2, 0)
+static void append_escaped(struct buffer *out, const char *format, va_list arguments)
 {
-    submit(level, text);
+    struct buffer text = {0};
+    buffer_vprintf(&text, format, arguments);
+    for (const unsigned char *at = (const unsigned char *)buffer_text(&text); *at; at++) {
+        if (*at == '\n')
+            buffer_printf(out, "\\n");
+        else if ((*at < ' ' && *at != '\t') || *at == 0x7f)
+            buffer_printf(out, "\\x%02x", *at);
+        else
+            buffer_append(out, at, 1);
+    }
+    buffer_free(&text);
+}
+
+void line_printf(struct buffer *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    append_escaped(out, format, arguments);
+    va_end(arguments);
+    buffer_append(out, "\n", 1);
 }
 
 void log_message(enum log_level level, const char *format, ...)
@@ -121,9 +140,9 @@ void log_message(enum log_level level, const char *format, ...)
     struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    append_escaped(&text, format, arguments);
     va_end(arguments);
-    submit(level, buffer_text(&text));
+    log_lines(level, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -137,11 +156,11 @@ void log_limited(struct log_limit *limit, double seconds, enum log_level level, 
     struct buffer text = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_vprintf(&text, format, arguments);
+    append_escaped(&text, format, arguments);
     va_end(arguments);
     if (limit->skipped)
         buffer_printf(&text, " (and %ld more like it since the last such line)", limit->skipped);
-    submit(level, buffer_text(&text));
+    log_lines(level, buffer_text(&text));
     buffer_free(&text);
     *limit = (struct log_limit){.quiet_until = clock_now() + to_ns(seconds)};
 }

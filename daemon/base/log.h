@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 /* syslog's numbers, which the journal reads from a prefix. */
@@ -21,10 +22,12 @@ bool log_start(struct error *error);
 /* Gives the remaining lines a moment to get out. */
 void log_stop(void);
 
-/* One entry for each line of the text. */
+/* One entry, whatever a user's text in it holds: control characters are written as \n or \x1b. */
 void log_message(enum log_level level, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* One entry for each line of the text. */
+/* Appends one line, made safe in the same way, and its line end. */
+void line_printf(struct buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
+/* One entry for each of such lines. */
 void log_lines(enum log_level level, const char *text);
 
 /* For a message that could repeat without end. Start from {0}; one thread owns it. */

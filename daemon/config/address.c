@@ -16,6 +16,12 @@ static bool parse_whole(const char *text, int most, int *value)
     return *value <= most;
 }
 
+bool looks_octal(const char *text, const char *ends)
+{
+    size_t zeros = strspn(text, "0"), digits = strspn(text, "01234567");
+    return zeros > 0 && digits > zeros + 1 && strchr(ends, text[digits]);
+}
+
 bool endpoint_parse(const char *text, int default_port, struct endpoint *endpoint,
                     struct error *error)
 {
@@ -26,7 +32,10 @@ bool endpoint_parse(const char *text, int default_port, struct endpoint *endpoin
 
     if (length == 0 || length >= sizeof endpoint->host || strcspn(host, " /") < length ||
         (bracketed && !host[length]) || (*rest && (*rest != ':' || strchr(rest + 1, ':'))))
-        return FAIL(error, "'%s' is not HOST:PORT, as in 192.168.0.5:502 or [::1]:502", text);
+        return FAIL(
+            error,
+            "'%s' is not HOST:PORT, as in 192.168.0.5:502 or, with its quotes, \"[::1]:502\"",
+            text);
     snprintf(endpoint->host, sizeof endpoint->host, "%.*s", (int)length, host);
     endpoint->port = default_port;
     if (*rest && (!parse_whole(rest + 1, 65535, &endpoint->port) || endpoint->port == 0))
@@ -39,6 +48,18 @@ bool address_parse(const char *text, struct in6_addr *address)
     *address = (struct in6_addr){.s6_addr = {[10] = 0xff, [11] = 0xff}};
     return inet_pton(AF_INET, text, &address->s6_addr[12]) == 1 ||
            inet_pton(AF_INET6, text, address) == 1;
+}
+
+bool endpoint_has_octal_host(const char *text, char meant[INET_ADDRSTRLEN])
+{
+    char host[32];
+    struct in_addr address;
+    snprintf(host, sizeof host, "%.*s", (int)strcspn(text, ":"), text);
+    bool has_octal = false;
+    for (const char *part = host; part; part = strchr(part + 1, '.'))
+        has_octal |= looks_octal(part + (*part == '.'), ".");
+    return has_octal && inet_aton(host, &address) &&
+           inet_ntop(AF_INET, &address, meant, INET_ADDRSTRLEN);
 }
 
 bool address_is_loopback(const struct in6_addr *address)

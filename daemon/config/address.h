@@ -20,6 +20,11 @@ struct network {
 bool endpoint_parse(const char *text, int default_port, struct endpoint *endpoint,
                     struct error *error);
 
+/* Digits such as 010, up to the text's end or one of `ends`, that mean another number in octal. */
+bool looks_octal(const char *text, const char *ends);
+/* The resolver reads 10.0.0.010 as 10.0.0.8, which `meant` then holds. */
+bool endpoint_has_octal_host(const char *text, char meant[INET_ADDRSTRLEN]);
+
 /* An IPv4 or IPv6 address. */
 bool address_parse(const char *text, struct in6_addr *address);
 bool address_is_loopback(const struct in6_addr *address);

@@ -1,3 +1,4 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -23,6 +24,31 @@ static const char *kind_words(const struct node *node)
                                          : "a mapping";
 }
 
+static void note_tag(struct loader *loader, const struct node *node, const char *path)
+{
+    if (node->tag)
+        loader_warn(loader, path, "", "the tag %s is ignored, and the value taken as it stands",
+                    node->tag);
+}
+
+/* Other readers of YAML take 010 for 8, and the resolver does so in an address. */
+static void note_octal(struct loader *loader, const struct param *param, const struct node *node,
+                       const char *path)
+{
+    const char *text = node->text;
+    char host[INET_ADDRSTRLEN];
+    bool is_number = param->type == PARAM_NUMBER || param->type == PARAM_NUMBERS ||
+                     param->type == PARAM_INTEGER || param->type == PARAM_DURATION;
+    if (is_number && node->plain && looks_octal(text + (*text == '-' || *text == '+'), ""))
+        loader_warn(loader, path, "",
+                    "%.20s is read as the decimal %ld, not as the octal %ld; drop the leading zero",
+                    text, strtol(text, NULL, 10), strtol(text, NULL, 8));
+    if (param->type == PARAM_TEXT && strcmp(param->key, "address") == 0 &&
+        endpoint_has_octal_host(text, host))
+        loader_warn(loader, path, "",
+                    "a leading zero makes a part octal, so this host is %s; drop the zero", host);
+}
+
 static bool bind_scalar(struct loader *loader, const struct param *param, const struct node *node,
                         void *field, const char *path)
 {
@@ -34,6 +60,7 @@ static bool bind_scalar(struct loader *loader, const struct param *param, const 
         loader_locate(loader, node->place, path);
         return false;
     }
+    note_octal(loader, param, node, path);
     /* A watchdog of 250 is as good as none. */
     if (param->type == PARAM_DURATION && *(double *)field >= SUSPECT_SECONDS &&
         !strpbrk(node->text, "sS"))
@@ -77,9 +104,11 @@ static bool bind_several(struct loader *loader, const struct param *param, const
                          "the comma after %.60s may be a decimal comma; write a point there, or a "
                          "space after it",
                          suspect->text);
-    for (int i = 0; i < node->count; i++)
+    for (int i = 0; i < node->count; i++) {
+        note_tag(loader, node->pairs[i].value, path);
         if (!bind_scalar(loader, param, node->pairs[i].value, field, path))
             return false;
+    }
     return true;
 }
 
@@ -143,6 +172,7 @@ static bool bind_pair(struct loader *loader, const struct param *group, const st
                          earlier->text, earlier->place.line);
 
     loader_note_origin(loader, path, pair->key->place);
+    note_tag(loader, pair->key, path);
     return bind_value(loader, row, pair->value, param_field(row, members), path);
 }
 
@@ -204,6 +234,7 @@ static bool bind_list(struct loader *loader, const struct param *param, const st
         char item_path[FULL_PATH_SIZE];
         path_of_item(item_path, param, path, name ? name->text : NULL, i);
         loader_note_origin(loader, item_path, entry->place);
+        note_tag(loader, entry, item_path);
 
         char *item = list_item(param, list, i);
         param_set_defaults(param, item);
@@ -217,8 +248,8 @@ static bool bind_list(struct loader *loader, const struct param *param, const st
     return true;
 }
 
-static bool bind_value(struct loader *loader, const struct param *param, const struct node *node,
-                       void *field, const char *path)
+static bool bind_by_type(struct loader *loader, const struct param *param, const struct node *node,
+                         void *field, const char *path)
 {
     if (param->type == PARAM_GROUP)
         return bind_group(loader, param, node, field, path);
@@ -236,6 +267,18 @@ static bool bind_value(struct loader *loader, const struct param *param, const s
     return bind_scalar(loader, param, node, field, path);
 }
 
+static bool bind_value(struct loader *loader, const struct param *param, const struct node *node,
+                       void *field, const char *path)
+{
+    note_tag(loader, node, path);
+    if (bind_by_type(loader, param, node, field, path))
+        return true;
+    /* As with !include or !ENV, the tag was to give the real value. */
+    return node->tag && node->kind == NODE_SCALAR &&
+           REFUSE_AT(loader, node, path, "tags such as %s are not supported; write the value out",
+                     node->tag);
+}
+
 bool bind_document(struct loader *loader, const struct node *root)
 {
     param_set_defaults(&config_root, loader->config);
@@ -251,6 +294,7 @@ bool bind_document(struct loader *loader, const struct node *root)
         return REFUSE_AT(loader, written, version->key,
                          "this is version %d, and this admitd reads version %d",
                          loader->config->version, CONFIG_VERSION);
+    note_tag(loader, root, "");
     return bind_members(loader, &config_root, root, loader->config, "");
 }
 

@@ -50,6 +50,20 @@ static const char *line_content(const char *text, int line)
     return text + strspn(text, " ");
 }
 
+/* As in [::1]:502, which YAML takes for the start of a list. */
+static bool has_bare_ipv6_address(const char *line)
+{
+    for (const char *at = line; *at && *at != '\n' && *at != '#'; at++) {
+        if (*at != '[' || (at > line && strchr("\"'", at[-1])))
+            continue;
+        size_t length = strspn(at + 1, "0123456789abcdefABCDEF:.");
+        const char *colon = memchr(at + 1, ':', length);
+        if (colon && colon != memrchr(at + 1, ':', length) && strchr("]%", at[1 + length]))
+            return true;
+    }
+    return false;
+}
+
 static bool next_event(struct builder *builder)
 {
     const yaml_parser_t *parser = &builder->parser;
@@ -66,6 +80,9 @@ static bool next_event(struct builder *builder)
         return FAIL(builder->error, "this is a Markdown code fence, not YAML; delete the line");
     if (*content == '\t')
         return FAIL(builder->error, "this line is indented with a tab; YAML needs spaces");
+    if (has_bare_ipv6_address(content))
+        return FAIL(builder->error,
+                    "an IPv6 address in brackets needs quotes, as in \"[::1]:502\"");
     if (parser->context)
         return FAIL(builder->error, "not valid YAML: %s, %s that starts on line %d",
                     parser->problem, parser->context, place_of(parser->context_mark).line);
@@ -118,6 +135,8 @@ static bool merge_one(struct builder *builder, struct node *mapping, const struc
 {
     if (from->kind != NODE_MAPPING)
         return FAIL(builder->error, "<< takes a mapping, or a list of mappings");
+    if (from->tag && !mapping->tag)
+        mapping->tag = duplicate(from->tag);
     for (int i = 0; i < from->count; i++) {
         if (mapping->count == DOCUMENT_MAX_KEYS)
             return FAIL(builder->error, "too many keys; the limit is %d", DOCUMENT_MAX_KEYS);
@@ -199,6 +218,25 @@ static bool build_scalar(struct builder *builder, struct node *scalar)
            FAIL(builder->error, "this text holds a NUL character");
 }
 
+/* The standard tags of plain values only say what the key says already. */
+static char *unusual_tag(const yaml_event_t *event, enum node_kind kind)
+{
+    static const char *const usual[] = {YAML_STR_TAG, YAML_INT_TAG, YAML_FLOAT_TAG, YAML_BOOL_TAG,
+                                        YAML_SEQ_TAG, YAML_MAP_TAG, YAML_NULL_TAG,  "!"};
+    static const char standard[] = "tag:yaml.org,2002:";
+    const char *tag = (const char *)(kind == NODE_SCALAR     ? event->data.scalar.tag
+                                     : kind == NODE_SEQUENCE ? event->data.sequence_start.tag
+                                                             : event->data.mapping_start.tag);
+    for (int i = 0; i < COUNT_OF(usual); i++)
+        if (!tag || strcmp(tag, usual[i]) == 0)
+            return NULL;
+    struct buffer written = {0};
+    bool is_standard = strncmp(tag, standard, strlen(standard)) == 0;
+    buffer_printf(&written, "%s%.60s", is_standard ? "!!" : "",
+                  tag + (is_standard ? strlen(standard) : 0));
+    return written.data;
+}
+
 static const struct node *build_node(struct builder *builder, int depth)
 {
     const yaml_event_t *event = &builder->event;
@@ -224,6 +262,7 @@ static const struct node *build_node(struct builder *builder, int depth)
         anchor->name = duplicate((const char *)name);
 
     struct node *node = make_node(builder, kind);
+    node->tag = unusual_tag(event, kind);
     long nodes_before = builder->nodes;
     if (!count_nodes(builder, 1) ||
         !(kind == NODE_SCALAR     ? build_scalar(builder, node)
@@ -317,6 +356,7 @@ void document_free(struct document *document)
     for (struct node *node = document->last_made, *next; node; node = next) {
         next = node->made_before;
         free(node->text);
+        free(node->tag);
         free(node->pairs);
         free(node);
     }

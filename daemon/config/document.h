@@ -26,6 +26,7 @@ struct node {
     enum node_kind kind;
     struct place place;
     char *text;     /* a scalar's */
+    char *tag;      /* NULL unless it has one that asks for more than a plain value */
     bool plain;     /* written without quotes */
     int end_column; /* just past a scalar */
     int count;      /* items, or pairs */

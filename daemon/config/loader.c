@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "base/memory.h"
 
 void loader_note_origin(struct loader *loader, const char *path, struct place place)
@@ -84,5 +85,5 @@ void loader_warn(struct loader *loader, const char *prefix, const char *key, con
     va_start(arguments, format);
     struct error message = compose(loader, prefix, key, "warning: ", format, arguments);
     va_end(arguments);
-    buffer_printf(&loader->config->warnings, "%s\n", message.text);
+    line_printf(&loader->config->warnings, "%s", message.text);
 }

@@ -1,5 +1,7 @@
+import json
 import os
 import re
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -88,6 +90,45 @@ def test_a_cpu_that_is_not_there_is_a_problem(doctor):
     config = configuration(period="1s", realtime={"cpu": 1023, "required": False})
     done = run(*ALONE, *doctor(config), check=False)
     assert (done.returncode, findings(done)["CPU"][0]) == (1, "PROBLEM")
+    assert "isolcpus" not in done.stdout
+
+
+@alone
+def test_root_in_a_rootless_container_is_held_to_its_limits(doctor):
+    rootless = ["prlimit", "--rtprio=0", "--memlock=8388608", "unshare", "--user",
+                "--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    done = run(*rootless, *doctor(configuration(period="1s", realtime={})), check=False)
+    for subject, limit in ("priority", "(ulimit -r) is 0"), ("memory lock", "is 8192 KiB"):
+        mark, text = findings(done)[subject]
+        assert mark == "PROBLEM" and limit in text and "rootless container" in text
+    assert done.returncode == 1 and "would refuse to start" in done.stdout.splitlines()[-1]
+
+
+@pytest.mark.parametrize("late, compute, realtime, problems, words", [
+    (200, 200, True, [], "is realistic: the latest wake-up and the computing took 40%"),
+    (300, 202, True, ["together"], "took 51% of it, and 50% may"),
+    (300, 202, True, ["together"], "or set realtime/spin to 300us"),
+    (600, 10, False, ["wake-up"], "or get real-time priority"),
+    (100, 600, True, ["compute"], "2ms or more, or compute less"),
+    (700, 600, True, ["wake-up", "compute"], "5ms or more, or both"),
+])
+def test_the_marks_the_verdict_and_the_remedy_agree(doctor, tmp_path, late, compute, realtime,
+                                                    problems, words):
+    """A stand-in for the daemon gives the times, in microseconds."""
+    status = {"period": 1e-3, "realtime": realtime, "lateness": {"max": late / 1e6},
+              "computeTime": {"p99": compute / 1e6}}
+    with socket.socket(socket.AF_UNIX) as listener:
+        listener.settimeout(PATIENCE)
+        listener.bind(str(tmp_path / "control.sock"))
+        listener.listen()
+        with subprocess.Popen(doctor(), stdout=subprocess.PIPE, text=True) as process:
+            with listener.accept()[0] as caller:
+                while caller.recv(4096):
+                    pass
+                caller.sendall(f"0{json.dumps(status)}\0\0".encode())
+            said = process.stdout.read()
+    assert re.findall(r"^PROBLEM +(\S+)", said, re.MULTILINE) == problems
+    assert words in said and process.returncode == bool(problems)
 
 
 @alone

@@ -108,7 +108,7 @@ def test_the_tick_neither_allocates_nor_locks(make_daemon, tmp_path):
     notes.touch()
     exercise(daemon)
     noted = notes.read_text().splitlines()
-    assert "control calloc" in noted and "control lock" in noted  # so the spy does see them
+    assert "change calloc" in noted and "change lock" in noted  # so the spy does see them
     assert [line for line in noted if line.startswith("tick ")] == []
 
 

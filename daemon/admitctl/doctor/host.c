@@ -14,6 +14,13 @@
 #define TEXT_COLUMN 22
 #define LONGEST_SETTING 4096
 
+static bool has_advised;
+
+bool doctor_has_advised(void)
+{
+    return has_advised;
+}
+
 void doctor_report(enum finding finding, const char *subject, const char *format, ...)
 {
     static const char *const marks[] = {"ok", "advice", "PROBLEM", "unknown"};
@@ -23,6 +30,7 @@ void doctor_report(enum finding finding, const char *subject, const char *format
     buffer_vprintf(&text, format, arguments);
     va_end(arguments);
 
+    has_advised |= finding == FINDING_ADVICE;
     char *rest = text.data;
     printf("%-8s %-12s %s\n", marks[finding], subject, strsep(&rest, "\n"));
     while (rest)
@@ -127,6 +135,8 @@ static void check_isolation(int cpu)
         doctor_report(
             FINDING_ADVICE, "isolation", "the tick has no CPU of its own. Set realtime/cpu%s%s.",
             *isolated.text ? " to an isolated one: " : ", and isolate that CPU", isolated.text);
+    else if (cpu >= sysconf(_SC_NPROCESSORS_CONF))
+        doctor_report(FINDING_UNKNOWN, "isolation", "this host has no CPU %d", cpu);
     else if (list_has(isolated.text, cpu))
         doctor_report(FINDING_OK, "isolation", "CPU %d is isolated", cpu);
     else
@@ -165,6 +175,10 @@ static void check_sleep_states(void)
 {
     if (access("/dev/cpu_dma_latency", W_OK) == 0)
         doctor_report(FINDING_OK, "deep sleep", "held off through /dev/cpu_dma_latency");
+    else if (access("/dev/cpu_dma_latency", F_OK) != 0)
+        doctor_report(FINDING_ADVICE, "deep sleep",
+                      "there is no /dev/cpu_dma_latency, so CPUs may sleep deeply.\n"
+                      "In a container, pass that device in from the host.");
     else
         doctor_report(FINDING_ADVICE, "deep sleep",
                       "this user cannot write /dev/cpu_dma_latency, so CPUs may sleep deeply.\n"

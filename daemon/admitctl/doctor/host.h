@@ -14,6 +14,9 @@ enum finding {
 void doctor_report(enum finding finding, const char *subject, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+/* Whether any finding so far was advice. */
+bool doctor_has_advised(void);
+
 /* Reports on the kernel and on the tick's CPU. */
 void doctor_check_host(const struct realtime_config *realtime);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/folders.h"
+#include "base/log.h"
 
 #define REPLY_PATIENCE_SECONDS 60
 
@@ -31,7 +32,7 @@ bool control_request_parse(struct control_request *request, const char *bytes, s
 void control_reply_refuse(struct control_reply *reply, const struct error *error)
 {
     reply->refused = true;
-    buffer_printf(&reply->messages, "%s\n", error->text);
+    line_printf(&reply->messages, "%s", error->text);
 }
 
 static void append_word(struct buffer *out, const char *word)
