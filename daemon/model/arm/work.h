@@ -1,0 +1,76 @@
+/* What the stages of one tick share. Private to this folder. */
+#pragma once
+
+#include "model/arm/signals.h"
+#include "model/arm/state.h"
+
+/* A stop is planned with this share of the acceleration limits; the path's bends get the rest. */
+#define PLANNED_SHARE 0.8
+
+struct arm_work {
+    const struct arm_model *model;
+    struct arm_state *state;
+    const struct arm_inputs *inputs;
+    struct arm_outputs *outputs;
+    uint32_t warnings;
+    double dt, rate;
+
+    /* The model's, or on their way there. */
+    double glide_remaining;
+    const struct arm_gains *gains;
+    const struct arm_ceilings *ceilings;
+    const struct arm_agility *agility;
+    struct transform tool;
+
+    int count;         /* of velocities: the joints, or the six directions */
+    struct screw free; /* 1 or 0 for each direction of the frame */
+};
+
+/* What the virtual mass would do if nothing held it back. Twists are in base axes. */
+struct arm_wish {
+    struct screw twist;
+    struct screw goal;            /* where that is heading; only with a jerk limit */
+    struct screw mass_twist, jog; /* its two parts, before the speed limit */
+    struct screw inertia;         /* what resists a change in this tick, in the frame's axes */
+    double drag;                  /* the translation's, in N s/m; above 0 */
+};
+
+static inline struct screw to_frame(const struct arm_motion *motion, struct screw in_base)
+{
+    return motion->locks.in_tool_frame ? screw_unrotate(&motion->kinematics.tip.rotation, in_base)
+                                       : in_base;
+}
+
+static inline struct screw from_frame(const struct arm_motion *motion, struct screw in_frame)
+{
+    return motion->locks.in_tool_frame ? screw_rotate(&motion->kinematics.tip.rotation, in_frame)
+                                       : in_frame;
+}
+
+/* In base axes, with nothing left in the locked directions. */
+static inline struct screw free_part(const struct arm_work *work, struct screw in_base)
+{
+    const struct arm_motion *motion = &work->state->motion;
+    return motion->locks.locked
+               ? from_frame(motion, screw_times(work->free, to_frame(motion, in_base)))
+               : in_base;
+}
+
+static inline bool limits_jerk(const struct arm_agility *agility)
+{
+    return lesser(agility->jerk[LINEAR], agility->jerk[ANGULAR]) < INFINITY;
+}
+
+static inline bool is_at_rest(const struct arm_motion *motion)
+{
+    for (int i = 0; i < MAX_JOINTS; i++)
+        if (motion->velocity[i] != 0)
+            return false;
+    return true;
+}
+
+/* A pose's quaternion, if it has a length. Any length stands for the unit quaternion. */
+static inline bool has_orientation(const struct pose *pose)
+{
+    return quaternion_dot(pose->orientation, pose->orientation) > 1e-12;
+}
