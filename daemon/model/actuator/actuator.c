@@ -1,6 +1,6 @@
 #include "model/actuator/actuator.h"
 
-#include "model/actuator/batch.h"
+#include "model/actuator/batch_rounding.h"
 #include "model/numeric.h"
 
 /* RK4 is stable on the real axis while |pole * step| stays below this. */
@@ -76,7 +76,7 @@ static inline struct actuator_motion slope(const struct actuator_coefficients *c
 void actuator_advance(const struct actuator_job *job)
 {
     const struct actuator_coefficients *c = job->coefficients;
-    double demand = actuator_held_demand(job);
+    double demand = actuator_in_travel(job->demand, c->min, c->max);
     double x = job->motion->position, v = job->motion->velocity;
     double whole = c->substep, half = whole / 2, sixth = whole / 6;
 
@@ -94,5 +94,5 @@ void actuator_advance(const struct actuator_job *job)
         }
         v = clamp(v, -c->rate_limit, c->rate_limit);
     }
-    actuator_store_motion(job, x, v);
+    *job->motion = (struct actuator_motion){actuator_in_travel(x, c->min, c->max), flush_tiny(v)};
 }

@@ -1,5 +1,7 @@
 #include "model/actuator/batch.h"
 
+#include "model/actuator/batch_rounding.h"
+
 typedef void kernel(struct actuator_lanes *lanes, int count, int substeps);
 
 static kernel *const kernels[VECTOR_VARIANT_COUNT] = {
@@ -27,7 +29,7 @@ static void lane_load(struct actuator_lanes *lanes, int lane, const struct actua
     const struct actuator_coefficients *c = job->coefficients;
     lanes->position[lane] = job->motion->position;
     lanes->velocity[lane] = job->motion->velocity;
-    lanes->demand[lane] = actuator_held_demand(job);
+    lanes->demand[lane] = actuator_in_travel(job->demand, c->min, c->max);
     lanes->stiffness[lane] = c->stiffness;
     lanes->damping[lane] = c->damping;
     lanes->min_error[lane] = -c->error_limit;
@@ -39,6 +41,13 @@ static void lane_load(struct actuator_lanes *lanes, int lane, const struct actua
     lanes->whole_step[lane] = c->substep;
     lanes->half_step[lane] = c->substep / 2;
     lanes->sixth_step[lane] = c->substep / 6;
+}
+
+static void lane_store(const struct actuator_lanes *lanes, int lane, const struct actuator_job *job)
+{
+    const struct actuator_coefficients *c = job->coefficients;
+    job->motion->position = actuator_in_travel(lanes->position[lane], c->min, c->max);
+    job->motion->velocity = flush_tiny(lanes->velocity[lane]);
 }
 
 /* A lane that only fills up a vector must not go on decaying into denormals. */
@@ -67,7 +76,7 @@ void actuator_advance_variant(enum vector_variant variant, const struct actuator
         if (substeps > done)
             kernels[variant](&lanes, lane + 1, substeps - done);
         done = substeps;
-        actuator_store_motion(sorted[lane], lanes.position[lane], lanes.velocity[lane]);
+        lane_store(&lanes, lane, sorted[lane]);
         lane_freeze(&lanes, lane);
     }
 }

@@ -1,4 +1,7 @@
-/* What the scalar actuator, the batch and its kernel for each instruction set share. */
+/*
+ * What the batch and its kernel for each instruction set share. For the tick's thread: real-time
+ * safe. The lanes live on its stack, in the units of struct actuator_coefficients.
+ */
 #pragma once
 
 #include "model/actuator/actuator.h"
@@ -26,20 +29,3 @@ struct actuator_lanes {
 void actuator_kernel_baseline(struct actuator_lanes *lanes, int count, int substeps);
 void actuator_kernel_avx2(struct actuator_lanes *lanes, int count, int substeps);
 void actuator_kernel_avx512(struct actuator_lanes *lanes, int count, int substeps);
-
-static inline double actuator_held_demand(const struct actuator_job *job)
-{
-    return clamp(flush_tiny(job->demand), job->coefficients->min, job->coefficients->max);
-}
-
-/*
- * Ends a sample. It also makes every zero positive. As the sign of a zero never reaches a value
- * that is not zero, the kernels need not keep it.
- */
-static inline void actuator_store_motion(const struct actuator_job *job, double position,
-                                         double velocity)
-{
-    const struct actuator_coefficients *c = job->coefficients;
-    job->motion->position = clamp(flush_tiny(position), c->min, c->max);
-    job->motion->velocity = flush_tiny(velocity);
-}
