@@ -1,4 +1,7 @@
-/* A table: straight lines between its points, flat outside them. */
+/*
+ * A table: straight lines between its points, flat outside them, in the units of whoever holds it.
+ * Nothing here allocates, and any thread may read a table once it has been prepared.
+ */
 #pragma once
 
 #include <float.h>

@@ -1,6 +1,8 @@
 /*
  * The admittance model: a force moves a virtual mass, spring and damper. This is its state, and
- * what is done to it between two ticks; bank.h has the tick. All real-time safe.
+ * what is done to it between two ticks; scalar/step.h and bank.h have the tick. The caller owns the
+ * state, and only the thread that steps it may call these. All real-time safe. Units are those of a
+ * linear axis; a rotary one has rad and N m.
  */
 #pragma once
 
@@ -11,14 +13,14 @@
 
 /* Positions are in the coordinates of the published setpoint, so the offset moves them all. */
 struct admittance_motion {
-    double position;
-    double velocity; /* of the virtual mass, without the jog */
-    double jog;      /* as far as the limits have let it through */
-    double setpoint_velocity;
-    double anchor;
-    double offset_taken; /* how much of the offset input has been dealt with */
-    double offset_cut;   /* the part of that which a position limit kept out */
-    double offset_rate;
+    double position;          /* m */
+    double velocity;          /* m/s, of the virtual mass, without the jog */
+    double jog;               /* m/s, as far as the limits have let it through */
+    double setpoint_velocity; /* m/s */
+    double anchor;            /* m */
+    double offset_taken;      /* m: how much of the offset input has been dealt with */
+    double offset_cut;        /* m: the part of that which a position limit kept out */
+    double offset_rate;       /* m/s, while the velocity limit holds the offset back */
 };
 
 /* Takes a coefficient from its value before a retune to its new one: new * (1 - shrink) + extra. */
@@ -48,19 +50,22 @@ struct admittance_glide {
     int64_t unmeasured; /* the carries are measured in the first tick of the new tuning */
     struct admittance_gains gains;
     struct carry mass, damping, stiffness;
-    double push_back;
-    struct range overspeed; /* how far the velocity lay beyond its new limits */
+    double push_back;       /* N, old less new */
+    struct range overspeed; /* m/s: how far the velocity lay beyond its new limits */
     struct fading_zone zone;
     double push_back_withheld; /* N: the part of `push_back` that only cancels the new table */
     double acceleration_lag;   /* ticks by which accelerationLowPass was slower than it is now */
 };
 
-/* All zero is a model at rest at 0. */
+/*
+ * Only 8-byte words; all zero is a model at rest at 0. New state goes just before `glide`: the
+ * lanes carry the words up to there, and recordings find them by position.
+ */
 struct admittance_state {
     struct admittance_motion motion;
     double filtered[ADMITTANCE_FILTER_COUNT];
     int64_t filters_started;
-    double push_back;
+    double push_back; /* N, in the last tick */
     int64_t spring_connected;
     int64_t spring_blocked; /* since a reset, until its input has been false */
     int64_t absorbs_offset; /* the next offset is part of the position already */
@@ -73,7 +78,12 @@ struct admittance_state {
     struct canceller_glide canceller_glide;
 };
 
-/* Puts the setpoint, offset included, at rest at a position, and restarts the filters. */
+_Static_assert(offsetof(struct admittance_state, glide) + sizeof(struct admittance_glide) +
+                       sizeof(struct canceller_glide) ==
+                   sizeof(struct admittance_state),
+               "state behind `glide` would be neither stepped nor recorded: put it in front");
+
+/* Puts the setpoint, offset included, at rest at a position in m, and restarts the filters. */
 void admittance_place(struct admittance_state *state, double position);
 
 /* Begins a ramp to exactly zero velocity: `ticks` long, or what the acceleration limit needs. */

@@ -1,5 +1,7 @@
 #include "model/admittance/glide.h"
 
+#include "base/macros.h"
+
 /* How far a raised limit has got at most, half-way through its glide. */
 #define FORCE_PACE 20.0
 #define SPEED_PACE 1.0
@@ -18,19 +20,25 @@ struct admittance_gains glide_gains(const struct admittance_glide *glide,
 {
     const struct admittance_gains *from = &glide->gains;
     double remaining = glide_remaining(glide);
-    return (struct admittance_gains){
-        .force_sign = blend(from->force_sign, target->force_sign, remaining),
-        .dead_zone = target->dead_zone,
-        .feed_forward_gain = blend(from->feed_forward_gain, target->feed_forward_gain, remaining),
-        .mass_correction = blend(from->mass_correction, target->mass_correction, remaining),
-        .spring_limit =
-            blend_limit(from->spring_limit, target->spring_limit, remaining, FORCE_PACE),
-        .damper_limit =
-            blend_limit(from->damper_limit, target->damper_limit, remaining, FORCE_PACE),
-        .velocity = {-blend_limit(-from->velocity.min, -target->velocity.min, remaining,
-                                  SPEED_PACE),
-                     blend_limit(from->velocity.max, target->velocity.max, remaining, SPEED_PACE)},
-    };
+
+    /* Every gain goes in a straight line, so that a new one needs no mention here. */
+    union gain_words {
+        struct admittance_gains gains;
+        double words[sizeof(struct admittance_gains) / sizeof(double)];
+    } start = {*from}, now = {*target};
+    for (int i = 0; i < COUNT_OF(now.words); i++)
+        now.words[i] = blend(start.words[i], now.words[i], remaining);
+
+    struct admittance_gains gains = now.gains;
+    gains.dead_zone = target->dead_zone; /* the old one fades instead */
+    gains.spring_limit =
+        blend_limit(from->spring_limit, target->spring_limit, remaining, FORCE_PACE);
+    gains.damper_limit =
+        blend_limit(from->damper_limit, target->damper_limit, remaining, FORCE_PACE);
+    gains.velocity = (struct range){
+        -blend_limit(-from->velocity.min, -target->velocity.min, remaining, SPEED_PACE),
+        blend_limit(from->velocity.max, target->velocity.max, remaining, SPEED_PACE)};
+    return gains;
 }
 
 struct range glide_velocity_range(struct admittance_glide *glide, struct range limits,

@@ -1,4 +1,4 @@
-/* How a retuned model gets from its old values to its new ones. */
+/* How a retuned model gets from its old values to its new ones. For the tick: real-time safe. */
 #pragma once
 
 #include "model/admittance/admittance.h"
@@ -9,6 +9,7 @@ static inline double glide_remaining(const struct admittance_glide *glide)
     return glide->ticks_left ? (double)glide->ticks_left / (double)glide->ticks : 0;
 }
 
+/* The gains for this tick, on the way to the model's. */
 struct admittance_gains glide_gains(const struct admittance_glide *glide,
                                     const struct admittance_gains *target);
 
@@ -53,6 +54,6 @@ static inline double dead_zone_pass(struct dead_zone zone, double force)
 /* What gets through of `force`, of which the model's own dead zone lets through `passed`. */
 double glide_dead_zone(const struct admittance_glide *glide, double force, double passed);
 
-/* Widens velocity limits by a ramp that starts at the velocity which the retune found. */
+/* Widens velocity limits, in m/s, by a ramp that starts at the velocity which the retune found. */
 struct range glide_velocity_range(struct admittance_glide *glide, struct range limits,
                                   double velocity);

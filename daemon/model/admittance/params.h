@@ -1,4 +1,7 @@
-/* The admittance model's parameters and signals, and the form of them that the tick uses. */
+/*
+ * The admittance model's parameters and signals, and the form of them that the tick uses. Each
+ * one's unit is in its row in params.c.
+ */
 #pragma once
 
 #include "model/canceller/canceller.h"
@@ -85,26 +88,29 @@ struct admittance_outputs {
 extern const struct param admittance_rows[];
 extern const struct signal admittance_input_rows[], admittance_output_rows[];
 
-/* The plain numbers that glide to their new values after a retune. */
+/* Only doubles. After a retune each glides to its new value. */
 struct admittance_gains {
     double force_sign, dead_zone, feed_forward_gain, mass_correction;
     double spring_limit, damper_limit;
     struct range velocity;
 };
 
-/* Everything before `enable` is a double, which the step spreads over its lanes. */
+/*
+ * Part of a configuration, and so never changed once the tick has it. Everything before `enable` is
+ * a double, which the step spreads over its lanes.
+ */
 struct admittance_model {
-    double dt;
+    double dt; /* s */
     struct admittance_gains gains;
-    struct range position, acceleration, torque; /* infinite where there is no limit */
+    struct range position, acceleration, torque; /* m, m/s², N; infinite for no limit */
     double filter_shares[ADMITTANCE_FILTER_COUNT];
     bool enable, subtracts_dead_zone;
     struct lookup tables[ADMITTANCE_TABLE_COUNT];
 };
 
-/* The parameters must be valid. */
+/* For the thread that loads a configuration. The parameters must be valid; `dt` is in s. */
 void admittance_prepare(struct admittance_model *model, const struct admittance_params *params,
                         double dt);
 
-/* The YAML key of a table. */
+/* The YAML key of a table, as a static string. */
 const char *admittance_table_key(enum admittance_table table);

@@ -1,4 +1,7 @@
-/* Learns the wave and the exact period of a disturbance whose rough period is known. */
+/*
+ * Learns the wave and the exact period of a disturbance whose rough period is known. Forces are in
+ * N. A learner is part of a canceller's state, and so the tick's. Real-time safe.
+ */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,7 @@
-/* Looks for a period within one octave, by comparing a signal with its own past. */
+/*
+ * Looks for a period within one octave, by comparing a signal with its own past. Periods are in
+ * samples. A search is part of a canceller's state, and so the tick's. Real-time safe.
+ */
 #pragma once
 
 #include <stdbool.h>

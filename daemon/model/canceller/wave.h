@@ -1,4 +1,5 @@
-/* One cycle of a repeating force, as a Fourier series with no constant term. */
+/* One cycle of a repeating force in N, as a Fourier series with no constant term. Real-time safe.
+ */
 #pragma once
 
 #define WAVE_HARMONICS 8

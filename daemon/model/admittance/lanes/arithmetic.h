@@ -19,7 +19,7 @@ struct span {
     vector min, max;
 };
 
-#define UNBOUNDED ((struct span){SPREAD(-(double)INFINITY), SPREAD((double)INFINITY)})
+#define ENDLESS_SPAN ((struct span){SPREAD(-(double)INFINITY), SPREAD((double)INFINITY)})
 
 VECTOR_FUNCTION vector within(vector value, struct span span)
 {

@@ -5,6 +5,7 @@
 
 #include "model/admittance/bank.h"
 #include "model/admittance/lanes/table.h"
+#include "model/admittance/solver.h"
 #include "schema/warning.h"
 
 /* Each struct is held as one vector for each of its words, and read by its own members' names. */
@@ -39,14 +40,23 @@ struct work {
     vector state[WORD(state, glide.gains)];
 };
 
+/* A member beyond the words that are held in lanes does not compile. */
+#define IN_LANES(array, type, member)                                                              \
+    ((array)[WORD(type, member) + 0 * sizeof(struct {                                              \
+                                      _Static_assert(                                              \
+                                          WORD(type, member) < COUNT_OF(array), #member            \
+                                          " is not in the lanes: see struct admittance_" #type);   \
+                                      char unused;                                                 \
+                                  })])
+
 /* These need a `work` in scope. */
-#define MODEL(member) (work->bank->model[WORD(model, member)])
+#define MODEL(member) IN_LANES(work->bank->model, model, member)
 #define READER(table) (&work->bank->readers[table])
 #define GAIN(member) (work->gains[WORD(gains, member)])
-#define TICK(member) (work->tick[WORD(tick, member)])
+#define TICK(member) IN_LANES(work->tick, tick, member)
 #define IN(member) (work->inputs[WORD(inputs, member)])
 #define OUT(member) (work->outputs[WORD(outputs, member)])
-#define STATE(member) (work->state[WORD(state, member)])
+#define STATE(member) IN_LANES(work->state, state, member)
 #define MOTION(member) STATE(motion.member)
 #define WARN(name, lanes) (work->warnings |= (lanes) & (1 << WARN_##name))
 
@@ -85,7 +95,8 @@ VECTOR_FUNCTION void gather(vector *vectors, int count, const struct bank *bank,
         gather_pair(&vectors[pair_start(word, count)], from, pair_start(word, count));
 }
 
-VECTOR_FUNCTION void scatter(const vector *vectors, int count, const struct bank *bank,
+/* The words from `first` up to `end`. */
+VECTOR_FUNCTION void scatter(const vector *vectors, int first, int end, const struct bank *bank,
                              size_t member)
 {
     double *to[LANES];
@@ -93,12 +104,15 @@ VECTOR_FUNCTION void scatter(const vector *vectors, int count, const struct bank
     for (int lane = 0; lane < LANES; lane++)
         memcpy(&to[lane], (const char *)&bank->jobs[lane] + member, sizeof to[lane]);
     UNROLLED
-    for (int word = 0; word < count; word += 2)
-        scatter_pair(&vectors[pair_start(word, count)], to, pair_start(word, count));
+    for (int word = first; word < end; word += 2)
+        scatter_pair(&vectors[pair_start(word, end)], to, pair_start(word, end));
 }
 
-#define TRANSFER(how, member)                                                                      \
-    how(work->member, COUNT_OF(work->member), work->bank, offsetof(struct admittance_job, member))
+#define GATHER(member)                                                                             \
+    gather(work->member, COUNT_OF(work->member), work->bank,                                       \
+           offsetof(struct admittance_job, member))
+#define SCATTER(member, first, end)                                                                \
+    scatter(work->member, first, end, work->bank, offsetof(struct admittance_job, member))
 
 VECTOR_FUNCTION void spread_words(vector *vectors, int lane, const void *words, int count)
 {
@@ -120,11 +134,6 @@ VECTOR_FUNCTION void open_end(struct bank *bank, int lane, double end, vector *e
     }
 }
 
-static bool follows_velocity(const struct lookup *table)
-{
-    return table->varies && !table->driven;
-}
-
 /* A spare lane repeats the last job, and so stores the same results again. */
 static TARGET void load_bank(void *lanes, const struct admittance_job *jobs, int count)
 {
@@ -136,8 +145,7 @@ static TARGET void load_bank(void *lanes, const struct admittance_job *jobs, int
         spread_words(bank->model, lane, model, COUNT_OF(bank->model));
         bank->enable[lane] = -model->enable;
         bank->subtracts_dead_zone[lane] = -model->subtracts_dead_zone;
-        bank->damper_curves[lane] = -(follows_velocity(&model->tables[DAMPING_TABLE]) ||
-                                      follows_velocity(&model->tables[VELOCITY_COEFFICIENT_TABLE]));
+        bank->damper_curves[lane] = -admittance_damper_curves(model);
         for (int table = 0; table < ADMITTANCE_TABLE_COUNT; table++) {
             reader_open(&bank->readers[table], lane, &model->tables[table]);
             bank->driven |= model->tables[table].driven << lane;

@@ -25,14 +25,14 @@ VECTOR_FUNCTION vector filter_share(const struct work *work, enum admittance_fil
         restarts |= is_set(STATE(glide.unmeasured));
     else if (rarely_any(work->gliding))
         return choose(restarts, 1, gliding_acceleration_share(work));
-    return choose(restarts, 1, MODEL(filter_shares[which]));
+    return choose(restarts, 1, (&MODEL(filter_shares))[which]);
 }
 
 /* As lowpass_step. */
 VECTOR_FUNCTION vector filter(struct work *work, enum admittance_filter which, vector input)
 {
-    vector share = filter_share(work, which), last = STATE(filtered[which]);
-    return STATE(filtered[which]) =
+    vector share = filter_share(work, which), last = (&STATE(filtered))[which];
+    return (&STATE(filtered))[which] =
                choose(share == 1, input, flushed(last + share * (input - last)));
 }
 

@@ -96,7 +96,7 @@ VECTOR_FUNCTION void move_freely(struct work *work, const struct step_problem *p
                                .theta = SPREAD(1),
                                .jog = IN(input.velocity),
                                .offset = IN(input.position),
-                               .offset_rate = UNBOUNDED};
+                               .offset_rate = ENDLESS_SPAN};
     if (rarely_any(work->gliding))
         wish.jog_excess_kept = share_kept(STATE(glide.ticks_left), work->gliding);
     move_by_force(work, problem, &wish, lanes & (IN(disable_dynamics) == 0));

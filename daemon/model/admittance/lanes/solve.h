@@ -8,12 +8,7 @@
 #pragma once
 
 #include "model/admittance/lanes/forces.h"
-
-#define MAX_ITERATIONS 60
-/* Newton's method has failed to settle by then, so every second step bisects. */
-#define PATIENT_ITERATIONS 8
-/* The step after one this small would change only the last few bits. */
-#define CONVERGED 1e-7
+#include "model/admittance/solver.h"
 
 /* A force as a straight line in w, before its limit. */
 struct line {
@@ -27,19 +22,14 @@ struct step_solution {
 RARE_FUNCTION vector heavy_step_weight(vector a, mask lanes, vector theta)
 {
     FOR_EACH_LANE (lane, lanes)
-        theta[lane] = 1 / decayed_share(a[lane]) - 1 / a[lane];
+        theta[lane] = heavy_weight(a[lane]);
     return theta;
 }
 
-/* theta = 1/(1 - exp(-a)) - 1/a; the series avoids subtracting two large numbers. */
 VECTOR_FUNCTION vector step_weight(vector a, mask lanes)
 {
-    vector a2 = a * a;
-    vector theta =
-        0.5 +
-        a * (1.0 / 12 + a2 * (-1.0 / 720 +
-                              a2 * (1.0 / 30240 + a2 * (-1.0 / 1209600 + a2 * (1.0 / 47900160)))));
-    mask heavy = lanes & (a > 0.25);
+    vector theta = LIGHT_WEIGHT(a, a * a);
+    mask heavy = lanes & (a > HEAVY_DAMPING);
     return rarely_any(heavy) ? heavy_step_weight(a, heavy, theta) : theta;
 }
 
@@ -108,7 +98,7 @@ VECTOR_FUNCTION vector find_root(const struct step_problem *problem, vector thet
 {
     vector rate = problem->mass / (theta * problem->dt), w = problem->velocity;
     struct line inertia = {-rate * problem->velocity - problem->force, rate};
-    struct span bracket = UNBOUNDED;
+    struct span bracket = ENDLESS_SPAN;
 
     for (int i = 0; i < MAX_ITERATIONS; i++) {
         struct line pull =

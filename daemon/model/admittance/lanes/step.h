@@ -78,15 +78,14 @@ VECTOR_FUNCTION void take_in(struct work *work, struct bank *bank)
     work->bank = bank;
     work->gains = &MODEL(gains);
     work->warnings = work->gliding = (mask){0};
-    TRANSFER(gather, state);
-    TRANSFER(gather, inputs);
-    TRANSFER(gather, tick);
+    GATHER(state);
+    GATHER(inputs);
+    GATHER(tick);
 }
 
-VECTOR_FUNCTION void hand_out(struct work *work)
+VECTOR_FUNCTION void hand_out_results(struct work *work)
 {
-    TRANSFER(scatter, state);
-    TRANSFER(scatter, outputs);
+    SCATTER(outputs, 0, COUNT_OF(work->outputs));
     UNROLLED
     for (int lane = 0; lane < LANES; lane++)
         work->bank->jobs[lane].tick->warnings = work->warnings[lane];
@@ -101,7 +100,8 @@ RARE_FUNCTION void step_in_any_mode(struct bank *bank)
     if (any(work->gliding))
         use_gliding_gains(work, gliding_gains);
     step_lanes(work, bank->enable);
-    hand_out(work);
+    SCATTER(state, 0, COUNT_OF(work->state));
+    hand_out_results(work);
 }
 
 /* Takes a word to have its usual value, and gives the lanes where it has not. */
@@ -125,12 +125,16 @@ static TARGET void step_bank(void *lanes)
                    assume(&IN(disable_dynamics), 0) | assume(&STATE(filters_started), 1) |
                    assume(&STATE(absorbs_offset), 0) | assume(&STATE(pinned), 0) |
                    assume(&STATE(catching_up), 0) | assume(&STATE(stop_ticks_left), 0) |
-                   assume(&TICK(waits_for_retune), 0) | assume(&STATE(jog_ease_ticks_left), 0) |
-                   assume(&STATE(glide.ticks_left), 0) | assume(&STATE(glide.unmeasured), 0);
+                   assume(&TICK(waits_for_retune), 0) | assume(&STATE(jog_withheld), 0) |
+                   assume(&STATE(jog_ease_ticks_left), 0) | assume(&STATE(glide.ticks_left), 0) |
+                   assume(&STATE(glide.unmeasured), 0);
     if (rarely_any(unusual != 0)) {
         step_in_any_mode(bank);
         return;
     }
     step_lanes(work, ALL_LANES);
-    hand_out(work);
+    /* The words that were assumed to be 0 still are. */
+    SCATTER(state, 0, WORD(state, absorbs_offset));
+    SCATTER(state, WORD(state, jog_ease_ticks_left) + 1, WORD(state, glide));
+    hand_out_results(work);
 }

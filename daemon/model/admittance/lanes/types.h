@@ -1,7 +1,7 @@
 /*
- * This folder is the admittance step for vectors of any width, one axis in each lane. The file of
- * an instruction set defines LANES and TARGET, includes this one, defines the following, and then
- * includes step.h:
+ * This folder is ../scalar for vectors of any width, one axis in each lane; read that one first.
+ * The file of an instruction set defines LANES and TARGET, includes this one, defines the
+ * following, and then includes step.h:
  *
  *   vector_lesser, vector_greater, vector_sqrt      as for a double
  *   vector_choose(lanes, yes, no)
