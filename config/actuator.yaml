@@ -7,6 +7,7 @@ sharedMemory: {enable: true}
 
 axes:
   - name: fin
+    supervision: {guardedStart: true}
     actuator:
       naturalFrequency: 150       # rad/s
       dampingRatio: 0.7

@@ -15,6 +15,7 @@ modbus:
 
 axes:
   - name: x
+    supervision: {guardedStart: true}
     admittance:
       measuredTorqueDeadZone: 0.5
       massLookup: 2       # both are doubled by the default position coefficient:

@@ -8,7 +8,7 @@ period: 1ms
 axes:
   - name: x
     startPosition: 0
-    supervision: {oscillation: true}
+    supervision: {guardedStart: true, oscillation: true}
     connect:
       actuator/demand: x/admittance/outputPVA/position
     world:

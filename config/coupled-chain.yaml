@@ -9,7 +9,8 @@ modbus:
 
 axes:
   - name: handle
-    supervision: {group: chain}  # so that clearing handle's fault clears carriage's too
+    # In one group, so that clearing handle's fault clears carriage's too.
+    supervision: {guardedStart: true, group: chain}
     admittance: &light
       measuredTorqueDeadZone: 0.5
       positionCoefficientLookup: 1
@@ -24,7 +25,7 @@ axes:
   - name: carriage
     # No client writes this axis. It waits for handle, and stops when handle has a fault.
     source: none
-    supervision: {group: chain}
+    supervision: {guardedStart: true, group: chain}
     startPosition: 0
     connect:
       admittance/measuredTorque: handle/admittance/outputTorque

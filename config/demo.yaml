@@ -11,7 +11,7 @@ modbus:
 axes:
   - name: x
     watchdog: {timeout: 2s}
-    supervision: {maxLateness: 2s}
+    supervision: {guardedStart: true, maxLateness: 2s}
     connect:
       actuator/demand: x/admittance/outputPVA/position
     admittance:

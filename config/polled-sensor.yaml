@@ -27,8 +27,9 @@ devices:
 
 axes:
   - name: x
+    supervision: {guardedStart: true}
     connect:
-      run: drive/enabled  # without this, the axis would run as soon as both devices answer
+      run: drive/enabled  # enabling the drive starts the axis, from where the drive is
       admittance/measuredTorque: sensor/force
       admittance/referencePVA/position: drive/position
     admittance:

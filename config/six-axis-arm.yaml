@@ -6,7 +6,7 @@ period: 1ms
 # Nothing under templates is read, except through the aliases below.
 templates:
   axis: &axis
-    supervision: {group: arm, oscillation: true}
+    supervision: {guardedStart: true, group: arm, oscillation: true}
   translation: &translation   # N, m, kg
     measuredTorqueDeadZone: 1.5
     positionCoefficientLookup: 1

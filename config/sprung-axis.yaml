@@ -8,7 +8,7 @@ modbus:
 
 axes:
   - name: x
-    supervision: {maxForce: 150, oscillation: true}
+    supervision: {guardedStart: true, maxForce: 150, oscillation: true}
     admittance:
       measuredTorqueDeadZone: 0.5
       measuredTorqueDeadZoneMode: subtract  # no jump in force at the edge of the zone

@@ -8,6 +8,7 @@ modbus:
 
 axes:
   - name: x
+    supervision: {guardedStart: true}
     # No startPosition: the axis waits until the PLC writes referencePVA/position and sets run.
     admittance:
       enable: true

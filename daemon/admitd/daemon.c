@@ -109,7 +109,8 @@ static bool start_tick(struct daemon *daemon, struct error *error)
     const struct config *config = daemon->tuning.first;
     daemon->engine = engine_create(&config->engine, false);
     if (!(daemon->exchange = exchange_create(config, error)) ||
-        !(daemon->retained = retained_open(daemon->options->runtime_dir, daemon->engine, error)) ||
+        !(daemon->retained = retained_open(daemon->options->runtime_dir, config, daemon->engine,
+                                           &daemon->exchange->drives, error)) ||
         !(daemon->recorder =
               recorder_start(&daemon->exchange->trace, config, daemon->options->runtime_dir,
                              daemon->options->state_dir, error)) ||

@@ -62,6 +62,12 @@ void explain_fault(const struct config *config, int fault, double detail, struct
     case FAULT_SHUTDOWN:
         buffer_printf(out, "the daemon is stopping");
         break;
+    case FAULT_DRIVE_ELSEWHERE:
+        buffer_printf(out,
+                      "device %s cannot be sent the setpoint without a step, or its register "
+                      "cannot hold it; reset brings the setpoint to the drive, then clear",
+                      source_name(config, as_index(detail, SOURCE_COUNT)));
+        break;
     default:
         buffer_printf(out, "the setpoint or its velocity passed 1e9; give the axis limits");
     }

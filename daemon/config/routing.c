@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "base/hash.h"
 #include "config/loader.h"
 #include "config/paths.h"
 #include "schema/nearest.h"
@@ -115,7 +116,10 @@ static bool add_devices(struct loader *loader, struct axis_config *axis, int ind
                 axis->plan.sources |= BIT(FIRST_DEVICE_SOURCE + i);
 
         double timeout = axis->watchdog.timeout;
-        if (!(axis->plan.sources & BIT(FIRST_DEVICE_SOURCE + i)) || timeout == 0)
+        if (!(axis->plan.sources & BIT(FIRST_DEVICE_SOURCE + i)))
+            continue;
+        axis->plan.device_patience = greater(axis->plan.device_patience, 1 + 2 * device->period);
+        if (timeout == 0)
             continue;
         if (timeout <= device->period)
             return REFUSE(loader, axis->name, "watchdog/timeout",
@@ -128,6 +132,26 @@ static bool add_devices(struct loader *loader, struct axis_config *axis, int ind
                         device->name);
     }
     return true;
+}
+
+/* A stored tare is in the reading's own units, which these decide. */
+static uint32_t force_origin(const struct config *config, int index)
+{
+    const struct axis_config *axis = &config->engine.axes[index];
+    int slot = SLOT(in.admittance.measured_torque);
+    const struct route *route = &axis->plan.routes[slot];
+    double scale = 1;
+    if (route->source >= FIRST_DEVICE_SOURCE)
+        scale = register_at(&config_device(config, route->source - FIRST_DEVICE_SOURCE)->reads,
+                            route->value)
+                    ->scale;
+    for (int i = 0; route->source == SOURCE_MODBUS && i < config->modbus.registers.count; i++) {
+        const struct register_config *entry = register_at(&config->modbus.registers, i);
+        if (entry->plan.signal.axis == index && entry->plan.signal.slot == slot)
+            scale = entry->scale;
+    }
+    uint64_t hash = hash_bytes(HASH_START, axis->connect[slot], strlen(axis->connect[slot]));
+    return (uint32_t)hash_bytes(hash, &scale, sizeof scale);
 }
 
 static bool route_axis(struct loader *loader, int index)
@@ -144,6 +168,7 @@ static bool route_axis(struct loader *loader, int index)
             return false;
         plan->sources |= BIT(plan->routes[slot].source) & ~BIT(SOURCE_NONE);
     }
+    plan->force_origin = force_origin(loader->config, index);
     return route_tables(loader, axis) && add_devices(loader, axis, index);
 }
 

@@ -3,6 +3,8 @@
 const char *const word_order_names[] = {"ABCD", "CDAB", "BADC", "DCBA", NULL};
 const char *const register_type_names[] = {"float32", "float64", "int16", "uint16",
                                            "int32",   "uint32",  NULL};
+static const char *const driver_names[DEVICE_DRIVER_COUNT + 1] = {[DRIVER_MODBUS_TCP] =
+                                                                      "modbus-tcp"};
 
 #define OWNER struct register_config
 #define SIGNAL_ROW                                                                                 \
@@ -79,6 +81,8 @@ const struct param modbus_rows[] = {
 const struct param device_rows[] = {
     {TEXT_ROW("name", OWNER, name), .flags = REQUIRED | IDENTIFIER,
      .help = "Differs from every axis's name"},
+    {ROW("driver", CHOICE, OWNER, driver), .fallback = "modbus-tcp", .choices = driver_names,
+     .help = "The protocol that it speaks"},
     {TEXT_ROW("address", OWNER, address), .flags = REQUIRED,
      .help = "HOST or HOST:PORT; the port is 502 if omitted"},
     {ROW("unit", INTEGER, OWNER, unit), .fallback = "1", RANGE(0, 255),

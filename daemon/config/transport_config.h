@@ -76,8 +76,15 @@ struct modbus_config {
     } plan;
 };
 
+/* In the order of driver_names. */
+enum device_driver_id {
+    DRIVER_MODBUS_TCP,
+    DEVICE_DRIVER_COUNT,
+};
+
 struct device_config {
     char name[NAME_SIZE];
+    int driver;
     char address[256];
     int unit, word_order;
     double period, timeout;

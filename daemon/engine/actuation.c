@@ -3,32 +3,83 @@
 /* Of its travel: closer to its demand than this, an actuator has arrived. */
 #define SETTLED_SHARE 1e-8
 
+static struct range travel(const struct axis_tick *tick)
+{
+    const struct actuator_state *state = &tick->axis->actuator;
+    struct range limits = {tick->plan->actuator.min, tick->plan->actuator.max};
+    if (state->beyond == 0)
+        return limits;
+    return (struct range){lesser(limits.min, state->outer_limit),
+                          greater(limits.max, state->outer_limit)};
+}
+
 static double within_travel(const struct axis_tick *tick, double position)
 {
-    return clamp(position, tick->plan->actuator.min, tick->plan->actuator.max);
+    struct range limits = travel(tick);
+    return clamp(position, limits.min, limits.max);
+}
+
+void actuator_state_place(struct actuator_state *state, const struct actuator_coefficients *limits,
+                          struct actuator_motion motion)
+{
+    state->next = motion;
+    state->beyond = (motion.position > limits->max) - (motion.position < limits->min);
+    state->outer_limit = state->beyond != 0 ? motion.position : 0;
 }
 
 void actuation_place(const struct axis_tick *tick, double position, double velocity)
 {
     struct axis *axis = tick->axis;
     double rate_limit = tick->plan->actuator.rate_limit;
-    position = within_travel(tick, position);
     velocity = clamp(velocity, -rate_limit, rate_limit);
-    axis->actuator.next = (struct actuator_motion){position, velocity};
+    actuator_state_place(&axis->actuator, &tick->plan->actuator,
+                         (struct actuator_motion){position, velocity});
     axis->signals.out.actuator = (struct pva){position, velocity, 0};
     axis->signals.in.actuator.demand = position;
 }
 
-void actuation_start(const struct axis_tick *tick)
+void actuation_place_followers(const struct axis_tick *leader, const struct input_frame *frame)
+{
+    for (int i = 0; i < leader->engine->config->axis_count; i++) {
+        struct axis_tick follower = axis_tick(leader->engine, frame, i);
+        if (follower.plan->leader == leader->index && !axis_is(follower.axis, STATE_WAITING))
+            actuation_place(&follower, leader->axis->admittance.motion.position, 0);
+    }
+}
+
+/* In a simulation that says nothing of the machine, initialPosition is all that does. */
+static bool leader_is_at_machine(const struct axis_tick *tick, const struct input_frame *frame)
+{
+    if (tick->plan->leader < 0)
+        return false;
+    struct axis_tick leader = axis_tick(tick->engine, frame, tick->plan->leader);
+    return !tick->engine->offline || reference_is_known(&leader) ||
+           !isnan(leader.config->start_position);
+}
+
+void actuation_start(const struct axis_tick *tick, const struct input_frame *frame)
 {
     const struct actuator_params *params = &tick->config->actuator.params;
     int slot = SLOT(in.actuator.demand);
-    double position = params->initial_position;
-    if (isnan(position)) {
-        double demand = input_peek(tick, slot);
+    double position = params->initial_position, demand = input_peek(tick, slot);
+    if (isnan(position))
         position = (tick->plan->connected & BIT(slot)) && fabs(demand) <= LARGEST ? demand : 0;
-    }
-    actuation_place(tick, position, params->initial_velocity);
+    position = clamp(position, tick->plan->actuator.min, tick->plan->actuator.max);
+    actuation_place(tick, leader_is_at_machine(tick, frame) ? demand : position,
+                    params->initial_velocity);
+}
+
+/* What it has given up of the way beyond a limit, it does not get back. */
+static void draw_in(const struct axis_tick *tick)
+{
+    struct actuator_state *state = &tick->axis->actuator;
+    double side = state->beyond;
+    double needed =
+        greater(side * state->next.position, side * tick->axis->signals.in.actuator.demand);
+    state->outer_limit = side * lesser(side * state->outer_limit, needed);
+    if (side > 0 ? state->outer_limit <= tick->plan->actuator.max
+                 : state->outer_limit >= tick->plan->actuator.min)
+        state->beyond = state->outer_limit = 0;
 }
 
 static void begin_ramp(const struct axis_tick *tick)
@@ -162,6 +213,8 @@ static bool step_axis(const struct axis_tick *tick)
         return false;
     }
     take_demand(tick);
+    if (state->beyond != 0)
+        draw_in(tick);
     bool samples = begin_sample(tick);
     warn_of_limits(tick);
     return samples;
@@ -181,9 +234,11 @@ void actuation_step(struct engine *engine, const struct input_frame *frame)
         if (step_axis(&tick)) {
             jobs[count] = (struct actuator_job){
                 &tick.plan->actuator, tick.axis->signals.in.actuator.demand, &state->next};
-            if (state->glide_ticks_left) {
+            if (state->glide_ticks_left || state->beyond != 0) {
                 struct actuator_params params = tick.config->actuator.params;
                 params.rate_limit = gliding_rate_limit(tick.config, state);
+                params.min_deflection = travel(&tick).min;
+                params.max_deflection = travel(&tick).max;
                 gliding[count] = actuator_fold(&params, tick.plan->sample_time);
                 jobs[count].coefficients = &gliding[count];
             }

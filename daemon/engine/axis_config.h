@@ -57,6 +57,8 @@ struct axis_plan {
     uint32_t driven;       /* bit per entry of `drivers` that is in use */
     int leader;            /* the axis whose admittance setpoint the actuator follows, or -1 */
     bool has_world;
+    double device_patience; /* seconds, after which a device's values are stale, watchdog or not */
+    uint32_t force_origin;  /* a hash of how the force's reading comes to its units */
     /* Bits of axes. */
     uint64_t needs;       /* it waits for these */
     uint64_t faults_with; /* it stops when one of these faults */
@@ -103,6 +105,12 @@ bool axis_has_block(const struct axis_config *axis, enum block block);
 static inline bool axis_has_signal(const struct axis_config *axis, int slot)
 {
     return axis_has_block(axis, signal_table[slot].block);
+}
+
+/* Whether nothing writes run, so that it is always set. */
+static inline bool axis_always_runs(const struct axis_plan *plan)
+{
+    return plan->source == SOURCE_NONE && !(plan->connected & 1U << SLOT(in.run));
 }
 
 /* Fills in the plan's models and tick counts from valid parameters; routing is done elsewhere. */

@@ -1,10 +1,22 @@
 #include "engine/tick.h"
-#include "model/admittance/glide.h"
 
 void compliance_place(const struct axis_tick *tick, double position)
 {
     admittance_place(&tick->axis->admittance, flush_tiny(position));
     tick->axis->signals.out.admittance.setpoint = (struct pva){flush_tiny(position), 0, 0};
+}
+
+/* With no reference at all, the position that the drive last confirmed is the best there is. */
+static bool resets_to_drive(const struct axis_tick *tick)
+{
+    return (tick->frame->events & EVENT_DRIVE_KNOWN) && !reference_is_in_use(tick);
+}
+
+bool engine_has_reset_to_reference(struct engine *engine, const struct input_frame *frame, int axis)
+{
+    struct axis_tick tick = axis_tick(engine, frame, axis);
+    return (tick.frame->events & EVENT_RESET) && !resets_to_drive(&tick) &&
+           tick.axis->refusals[__builtin_ctz(EVENT_RESET)] == REFUSAL_NONE;
 }
 
 static enum refusal why_not_reset(const struct axis_tick *tick)
@@ -17,7 +29,12 @@ static enum refusal why_not_reset(const struct axis_tick *tick)
     bool was_still = axis->signals.out.state == STATE_IDLE || axis->admittance.pinned;
     if (!disabled && !was_still && !axis_is(axis, STATE_IDLE) && !axis_is(axis, STATE_FAULTED))
         return REFUSAL_MAY_BE_MOVING;
-    return reference_is_known(tick) || tick->engine->offline ? REFUSAL_NONE : REFUSAL_NO_REFERENCE;
+    if (resets_to_drive(tick) || tick->engine->offline)
+        return REFUSAL_NONE;
+    if (!reference_is_known(tick))
+        return REFUSAL_NO_REFERENCE;
+    return input_is_live(tick, SLOT(in.admittance.reference.position)) ? REFUSAL_NONE
+                                                                       : REFUSAL_REFERENCE_SILENT;
 }
 
 static void reset(const struct axis_tick *tick, const struct input_frame *frame)
@@ -27,81 +44,24 @@ static void reset(const struct axis_tick *tick, const struct input_frame *frame)
         axis_refuse(tick, EVENT_RESET, why);
         return;
     }
-    double position = tick->axis->signals.in.admittance.reference.position;
-    compliance_place(tick, position);
+    compliance_place(tick, resets_to_drive(tick)
+                               ? tick->frame->drive_position
+                               : tick->axis->signals.in.admittance.reference.position);
     tick->axis->admittance.spring_blocked = true;
     tick->axis->sensor.filters_started = false;
     canceller_restart(&tick->engine->histories[tick->index].canceller);
-
-    for (int i = 0; i < tick->engine->config->axis_count; i++) {
-        struct axis_tick follower = axis_tick(tick->engine, frame, i);
-        if (follower.plan->leader == tick->index && !axis_is(follower.axis, STATE_WAITING))
-            actuation_place(&follower, position, 0);
-    }
+    actuation_place_followers(tick, frame);
 }
 
-/* The world's sensor has whichever sign makes the axis give way to the hand. */
-static double world_reading(const struct axis_tick *tick, double hand_input)
+/* An actuator alone has no reference, so it can be reset only to a polled drive. */
+static void reset_actuator(const struct axis_tick *tick)
 {
-    const struct axis *axis = tick->axis;
-    /* What this tick will publish: between two samples, `next` lies in the future. */
-    struct actuator_motion machine = axis->actuator.next;
-    if (axis->actuator.ticks_to_sample > 0)
-        machine = (struct actuator_motion){axis->signals.out.actuator.position,
-                                           axis->signals.out.actuator.velocity};
-    if (!tick->config->actuator.present)
-        machine = (struct actuator_motion){axis->admittance.motion.position,
-                                           axis->admittance.motion.setpoint_velocity};
-    double sign = glide_gains(&axis->admittance.glide, &tick->plan->admittance.gains).force_sign;
-    return copysign(1, sign) * world_step(&tick->plan->world,
-                                          &tick->engine->histories[tick->index].world,
-                                          machine.position, machine.velocity, hand_input);
-}
-
-/* A waiting axis has no setpoint yet, but a tare there must take the same load off. */
-static double machine_position(const struct axis_tick *tick)
-{
-    if (!axis_is(tick->axis, STATE_WAITING))
-        return tick->axis->admittance.motion.position;
-    if (reference_is_known(tick) || isnan(tick->config->start_position))
-        return tick->axis->signals.in.admittance.reference.position;
-    return tick->config->start_position;
-}
-
-/* A force that nobody has written is no reading of 0, which an offset would turn into a push. */
-static bool force_is_usable(const struct axis_tick *tick)
-{
-    return !(tick->axis->warnings & WARNING(BAD_FORCE)) &&
-           (tick->plan->has_world || input_is_given(tick, SLOT(in.admittance.measured_torque)));
-}
-
-static double driver(const struct axis_tick *tick, int which)
-{
-    bool driven = tick->plan->driven & BIT(which);
-    return driven ? engine_signal(tick->engine, tick->plan->drivers[which]) : 0;
-}
-
-static double sense_force(const struct axis_tick *tick)
-{
-    struct axis *axis = tick->axis;
-    const struct sensor_model *sensor = &tick->plan->sensor;
-    double *reading = &axis->signals.in.admittance.measured_torque;
-    double load_input = sensor->load.driven ? driver(tick, LOAD_DRIVER) : machine_position(tick);
-    if (tick->plan->has_world && !axis_is(axis, STATE_WAITING))
-        *reading =
-            clamp(*reading + world_reading(tick, driver(tick, HAND_DRIVER)), -LARGEST, LARGEST);
-    if (tick->frame->events & EVENT_TARE)
-        sensor_tare(sensor, &axis->sensor);
-
-    axis->supervisor.calibrated_force =
-        sensor_calibrate(sensor, &axis->sensor, *reading, force_is_usable(tick), load_input);
-    double force = sensor_filter(sensor, &axis->sensor, axis->supervisor.calibrated_force);
-
-    /* A reading too large to use counts as 0 for the model, but it is over any range. */
-    double raw = input_peek(tick, SLOT(in.admittance.measured_torque));
-    if (fabs(raw) > LARGEST)
-        axis->supervisor.calibrated_force = clamp(raw, -NO_LIMIT, NO_LIMIT);
-    return force;
+    if (!(tick->frame->events & EVENT_DRIVE_KNOWN))
+        axis_refuse(tick, EVENT_RESET, REFUSAL_NO_ADMITTANCE);
+    else if (!axis_is(tick->axis, STATE_IDLE) && !axis_is(tick->axis, STATE_FAULTED))
+        axis_refuse(tick, EVENT_RESET, REFUSAL_MAY_BE_MOVING);
+    else
+        actuation_place(tick, tick->frame->drive_position, 0);
 }
 
 static bool is_sane(const struct admittance_outputs *out)
@@ -117,11 +77,16 @@ static void prepare_step(const struct axis_tick *tick, const struct input_frame 
     struct axis *axis = tick->axis;
     struct admittance_tick *step = &member->tick;
     inputs_take(tick, SLOT(in.admittance), SLOT(in.actuator), axis_is(axis, STATE_RUNNING));
+    axis->start.reference_has_moved |= axis->signals.in.admittance.reference.position != 0;
     if (tick->frame->events & EVENT_RESET)
         reset(tick, frame);
+    /* The end of disable is a start too. */
+    if (axis->admittance.pinned && axis_is(axis, STATE_RUNNING) && tick->plan->admittance.enable &&
+        !axis->signals.in.admittance.disable && !tick->config->supervision.tracks_reference)
+        start_at_reference(tick, frame);
 
     FOR_EACH_BIT (table, tick->plan->driven & low_bits(ADMITTANCE_TABLE_COUNT))
-        step->drivers[table] = driver(tick, table);
+        step->drivers[table] = table_input(tick, table);
     step->force = sense_force(tick);
     step->tracks_reference = tick->config->supervision.tracks_reference && reference_is_known(tick);
     step->noise = 0;
@@ -138,9 +103,10 @@ static void prepare_step(const struct axis_tick *tick, const struct input_frame 
 
     if (axis_is(axis, STATE_RUNNING))
         check_force_and_position(tick);
-    step->running = axis_is(axis, STATE_RUNNING) && !(tick->frame->events & EVENT_BRAKE);
-    step->waits_for_retune = axis_is(axis, STATE_RUNNING) && !step->running;
-    if ((tick->frame->events & EVENT_BRAKE) && !admittance_is_stopping(&axis->admittance))
+    bool brakes = tick->frame->events & EVENT_BRAKE;
+    step->running = axis_is(axis, STATE_RUNNING) && !brakes && !axis->sensor.tare_ticks_left;
+    step->waits_for_retune = axis_is(axis, STATE_RUNNING) && brakes;
+    if (brakes && !admittance_is_stopping(&axis->admittance))
         admittance_stop(&tick->plan->admittance, &axis->admittance, tick->plan->stop_ticks);
     member->before = axis->admittance.motion;
 }
@@ -194,7 +160,9 @@ void compliance_step(struct engine *engine, const struct input_frame *frame)
     }
     FOR_EACH_BIT (i, without_model) {
         struct axis_tick tick = axis_tick(engine, frame, i);
-        FOR_EACH_BIT (command, tick.frame->events & (EVENT_RESET | EVENT_TARE))
-            axis_refuse(&tick, BIT(command), REFUSAL_NO_ADMITTANCE);
+        if (tick.frame->events & EVENT_RESET)
+            reset_actuator(&tick);
+        if (tick.frame->events & EVENT_TARE)
+            axis_refuse(&tick, EVENT_TARE, REFUSAL_NO_ADMITTANCE);
     }
 }

@@ -18,9 +18,11 @@ struct engine *engine_create(const struct engine_config *config, bool offline)
     };
     engine->batches =
         batches_create(config, engine->axes, admittance_kernel_for(vector_variant_fastest()));
-    for (int i = 0; i < config->axis_count; i++)
+    for (int i = 0; i < config->axis_count; i++) {
         for (int slot = 0; slot < INPUT_COUNT; slot++)
             engine->axes[i].signals.slot[slot] = signal_table[slot].row->initial;
+        engine->axes[i].start.needs_edge = !offline && guards_run(&config->axes[i]);
+    }
     return engine;
 }
 
@@ -48,8 +50,10 @@ int engine_retune_obstacle(const struct engine *engine, const struct engine_conf
         const struct axis *axis = &engine->axes[i];
         const struct actuator_coefficients *limits = &next->axes[i].plan.actuator;
         double now = axis->signals.out.actuator.position, soon = axis->actuator.next.position;
+        const struct actuator_coefficients *old = &engine->config->axes[i].plan.actuator;
         if (next->axes[i].actuator.present && !axis_is(axis, STATE_WAITING) &&
-            (lesser(now, soon) < limits->min || greater(now, soon) > limits->max))
+            ((lesser(now, soon) < limits->min && limits->min > old->min) ||
+             (greater(now, soon) > limits->max && limits->max < old->max)))
             return i;
     }
     return -1;
@@ -76,7 +80,7 @@ void engine_retune(struct engine *engine, const struct engine_config *next)
             admittance_retune(&old->admittance, &new->admittance, &axis->admittance,
                               &axis->signals.out.admittance, new->retune_ticks);
         if (old->sensor_hash != new->sensor_hash)
-            sensor_retune(&axis->sensor, new->retune_ticks);
+            sensor_retune(&old->sensor, &new->sensor, &axis->sensor, new->retune_ticks);
         if (old->canceller_hash != new->canceller_hash)
             canceller_retune(&engine->histories[i].canceller, &axis->admittance.canceller_glide,
                              &new->canceller, new->retune_ticks);
@@ -85,6 +89,14 @@ void engine_retune(struct engine *engine, const struct engine_config *next)
     }
     engine->config = next;
     batches_load(&engine->batches, next, engine->axes);
+}
+
+bool engine_is_stopping(const struct engine *engine)
+{
+    for (int i = 0; i < engine->config->axis_count; i++)
+        if (axis_is(&engine->axes[i], STATE_STOPPING))
+            return true;
+    return false;
 }
 
 bool engine_is_at_rest(const struct engine *engine)

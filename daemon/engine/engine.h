@@ -20,6 +20,9 @@ struct actuator_state {
     int64_t mode, ticks_to_sample, stop_ticks_left;
     double glide_rate_limit;
     int64_t glide_ticks, glide_ticks_left;
+    /* Placed beyond a limit, it may only move inward: 1 above, -1 below, and how far out it may be.
+     */
+    double beyond, outer_limit;
 };
 
 struct supervisor_state {
@@ -31,6 +34,15 @@ struct supervisor_state {
     double age[SOURCE_COUNT];
 };
 
+/* What keeps an axis from starting although run is set. */
+struct start_state {
+    int64_t needs_edge;    /* run has not been seen low since the start or the fault */
+    int64_t position_lost; /* what the last daemon held could not be used */
+    int64_t resumes;       /* idle since a restart: like a waiting axis, it waits for its sources */
+    int64_t reference_has_moved; /* it has been other than 0, so it is no unused register */
+    double reference_wait;       /* seconds that starts have waited for a first reference */
+};
+
 /* Only 8-byte words. Recordings store each part by name (see snapshot.c), so add at a part's end.
  */
 struct axis {
@@ -40,6 +52,8 @@ struct axis {
     struct actuator_state actuator;
     struct sensor_state sensor;
     struct oscillation_state oscillation;
+    struct start_state start;
+    int64_t tare_is_unconfirmed; /* the force's source has not spoken since the tare began */
     /* Of the last tick only. */
     uint64_t warnings;
     int64_t refusals[COMMAND_COUNT];
@@ -76,6 +90,11 @@ uint64_t engine_retune_overruns(const struct engine *engine, const struct engine
 /* Between two ticks. `next` may differ only in what needs no restart. */
 void engine_retune(struct engine *engine, const struct engine_config *next);
 
+/* After the step that took this frame. */
+bool engine_has_reset_to_reference(struct engine *engine, const struct input_frame *frame,
+                                   int axis);
+
+bool engine_is_stopping(const struct engine *engine);
 /* No axis is running or stopping. */
 bool engine_is_at_rest(const struct engine *engine);
 

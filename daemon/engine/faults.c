@@ -15,17 +15,29 @@ void sources_age(const struct axis_tick *tick, double elapsed)
     tick->axis->signals.out.input_age = oldest;
 }
 
-int stale_source(const struct axis_tick *tick)
+static bool is_stale(const struct axis_tick *tick, int source)
 {
     const struct supervisor_state *supervisor = &tick->axis->supervisor;
     /* The margin keeps rounding in the summed periods from ending the time a tick early. */
     double timeout = tick->config->watchdog.timeout * (1 + 1e-9);
-    FOR_EACH_BIT (source, tick->engine->offline ? 0 : tick->plan->sources) {
-        if (!(supervisor->heard & BIT(source)) ||
-            (timeout > 0 && supervisor->age[source] > timeout))
+    return !(supervisor->heard & BIT(source)) || (timeout > 0 && supervisor->age[source] > timeout);
+}
+
+int stale_source(const struct axis_tick *tick)
+{
+    FOR_EACH_BIT (source, tick->engine->offline ? 0 : tick->plan->sources)
+        if (is_stale(tick, (int)source))
             return (int)source;
-    }
     return -1;
+}
+
+bool source_is_live(const struct axis_tick *tick, int source)
+{
+    if (tick->engine->offline || source == SOURCE_NONE)
+        return true;
+    return !is_stale(tick, source) &&
+           (source < FIRST_DEVICE_SOURCE ||
+            tick->axis->supervisor.age[source] <= tick->plan->device_patience);
 }
 
 static bool exceeds(double value, double limit)
@@ -41,7 +53,7 @@ void check_timing(const struct axis_tick *tick, const struct input_frame *frame)
         axis_fault(tick, FAULT_SHUTDOWN, 0);
 
     /* An idle axis that is told to run faults too, or it would set off when its source returns. */
-    if (!running && !(axis_is(axis, STATE_IDLE) && axis->signals.in.run))
+    if (!running && !(axis_is(axis, STATE_IDLE) && is_told_to_run(axis) && !axis->start.resumes))
         return;
     if (running && exceeds(frame->lateness, tick->config->supervision.max_lateness))
         axis_fault(tick, FAULT_OVERRUN, frame->lateness);
@@ -50,6 +62,8 @@ void check_timing(const struct axis_tick *tick, const struct input_frame *frame)
         axis_fault(tick, FAULT_STALE_INPUT, stale);
     if (tick->frame->events & EVENT_HALF_WRITTEN)
         axis_fault(tick, FAULT_STALE_INPUT, HALF_WRITTEN_DETAIL);
+    if (running && (tick->frame->events & EVENT_DRIVE_BLOCKED) && tick->frame->drives_elsewhere)
+        axis_fault(tick, FAULT_DRIVE_ELSEWHERE, __builtin_ctzll(tick->frame->drives_elsewhere));
 }
 
 static bool force_is_over_range(const struct axis_tick *tick)

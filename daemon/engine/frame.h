@@ -12,6 +12,11 @@ enum frame_event {
     EVENT_WORD_ORDER = 1 << 4,
     EVENT_WRITER_GONE = 1 << 5, /* the shared-memory writer closed or died */
     EVENT_BRAKE = 1 << 6, /* while set, the setpoint ramps to rest and stays there, still running */
+    EVENT_BY_OPERATOR = 1 << 7, /* a command is admitctl's, so no sign that the client lives */
+    EVENT_RUN_ROSE = 1 << 8,
+    EVENT_DRIVE_BLOCKED = 1 << 9, /* a gate has kept the running setpoint from its drive */
+    EVENT_DRIVE_KNOWN = 1 << 10,  /* drive_position holds */
+    EVENT_SLOW_CLOCK = 1 << 11,
 };
 
 #define COMMAND_COUNT 3
@@ -24,6 +29,8 @@ struct axis_frame {
     uint64_t given;            /* bit per slot that has ever been written */
     uint64_t events;           /* enum frame_event */
     uint64_t fed;              /* bit per source that fed the watchdog since the last tick */
+    uint64_t drives_elsewhere; /* bit per source whose gate is closed */
+    double drive_position;     /* for a reset: what a drive that does not report last confirmed */
 };
 
 struct input_frame {

@@ -12,6 +12,15 @@ bool input_is_given(const struct axis_tick *tick, int slot)
     return tick->engine->offline || ((tick->frame->given | tick->plan->from_signals) & BIT(slot));
 }
 
+bool input_is_live(const struct axis_tick *tick, int slot)
+{
+    int source = tick->plan->routes[slot].source;
+    bool has_just_commanded = source == tick->plan->source &&
+                              (tick->frame->events & COMMAND_EVENTS) &&
+                              !(tick->frame->events & EVENT_BY_OPERATOR);
+    return has_just_commanded || source_is_live(tick, source);
+}
+
 static bool is_good(int slot, double value)
 {
     /* Written so that NaN fails. */
@@ -51,4 +60,12 @@ bool reference_is_known(const struct axis_tick *tick)
     struct signal_ref from = tick->plan->routes[slot].signal;
     return !axis_is(&tick->engine->axes[from.axis], STATE_WAITING) ||
            (from.axis < tick->index && from.slot == SLOT(out.admittance.setpoint.position));
+}
+
+bool reference_is_in_use(const struct axis_tick *tick)
+{
+    int slot = SLOT(in.admittance.reference.position);
+    return (tick->plan->connected & BIT(slot)) ||
+           ((tick->frame->given & BIT(slot)) &&
+            (input_peek(tick, slot) != 0 || tick->axis->start.reference_has_moved));
 }

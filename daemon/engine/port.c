@@ -20,6 +20,7 @@ void port_write(struct input_port *port, const double value[INPUT_COUNT], uint32
 {
     for (int i = 0; i < COMMAND_COUNT; i++)
         port->counts.edges[i] += rises(port, value, mask & port->given, SLOT(in.reset) + i);
+    port->counts.run_edges += rises(port, value, mask & port->given, SLOT(in.run));
 
     int heartbeat = SLOT(in.heartbeat);
     bool beats = !port->given || rises(port, value, mask, SLOT(in.run)) ||

@@ -10,7 +10,7 @@ struct port_counts {
     uint32_t writes; /* those whose force was a number */
     uint32_t beats;  /* those of them that changed the heartbeat or raised run */
     uint32_t edges[COMMAND_COUNT];
-    uint32_t abandoned_halves;
+    uint32_t run_edges, abandoned_halves;
 };
 
 struct input_port {

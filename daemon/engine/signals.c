@@ -16,7 +16,8 @@ static const struct signal axis_input_rows[] = {
      .help = "Moves the setpoint to referencePVA/position, when idle, faulted or disabled"},
     {INPUT("clearFault", COMMAND, clear_fault), AT_BIT(0, 5, 0),
      .help = "Clears the fault, once its cause is gone"},
-    {INPUT("tare", COMMAND, tare), AT_BIT(0, 6, 0), .help = "Makes the present force the zero"},
+    {INPUT("tare", COMMAND, tare), AT_BIT(0, 6, 0),
+     .help = "Holds the axis still, and makes the present force the zero"},
     {0},
 };
 
@@ -51,9 +52,9 @@ static void add_word_bit(const struct signal *row, int slot)
     word_bits.of_slot[slot] = row->bit;
 }
 
-static void add_rows(const struct signal *rows, int first_slot, enum block block)
+static void add_rows(const struct signal *rows, int first_slot, enum block block,
+                     const char *prefix)
 {
-    static const char *const prefixes[] = {"", "admittance/", "actuator/"};
     for (const struct signal *row = rows; row->name; row++) {
         bool has_range = row->min < row->max;
         struct signal_entry *entry = &signal_table[first_slot + row->offset / sizeof(double)];
@@ -64,19 +65,20 @@ static void add_rows(const struct signal *rows, int first_slot, enum block block
                                        .kind = row->kind,
                                        .block = block,
                                        .row = row};
-        snprintf(entry->path, sizeof entry->path, "%s%s", prefixes[block], row->name);
+        snprintf(entry->path, sizeof entry->path, "%s%s", prefix, row->name);
         add_word_bit(row, (int)(entry - signal_table));
     }
 }
 
 __attribute__((constructor(SIGNAL_TABLE_PRIORITY))) static void fill_signal_table(void)
 {
-    add_rows(axis_input_rows, SLOT(in), BLOCK_AXIS);
-    add_rows(admittance_input_rows, SLOT(in.admittance), BLOCK_ADMITTANCE);
-    add_rows(actuator_input_rows, SLOT(in.actuator), BLOCK_ACTUATOR);
-    add_rows(axis_output_rows, SLOT(out), BLOCK_AXIS);
-    add_rows(admittance_output_rows, SLOT(out.admittance), BLOCK_ADMITTANCE);
-    add_rows(actuator_output_rows, SLOT(out.actuator), BLOCK_ACTUATOR);
+    add_rows(axis_input_rows, SLOT(in), BLOCK_AXIS, "");
+    add_rows(admittance_input_rows, SLOT(in.admittance), BLOCK_ADMITTANCE, "admittance/");
+    add_rows(actuator_input_rows, SLOT(in.actuator), BLOCK_ACTUATOR, "actuator/");
+    add_rows(axis_output_rows, SLOT(out), BLOCK_AXIS, "");
+    add_rows(admittance_output_rows, SLOT(out.admittance), BLOCK_ADMITTANCE, "admittance/");
+    add_rows(actuator_output_rows, SLOT(out.actuator), BLOCK_ACTUATOR, "actuator/");
+    add_rows(sensor_output_rows, SLOT(out.sensor), BLOCK_ADMITTANCE, "");
 }
 
 int signal_slot(const char *path)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/actuator/params.h"
+#include "model/sensor.h"
 
 #define MAX_AXES 64
 
@@ -17,6 +18,7 @@ struct axis_outputs {
     double heartbeat, input_age;
     struct admittance_outputs admittance;
     struct pva actuator;
+    struct sensor_outputs sensor;
 };
 
 enum {

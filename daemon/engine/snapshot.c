@@ -40,6 +40,8 @@ const struct state_part state_parts[] = {
     REST("actuator", actuator.mode, actuator),
     WHOLE("sensor", sensor),
     WHOLE("oscillation", oscillation),
+    WHOLE("start", start),
+    WHOLE("tare", tare_is_unconfirmed),
     WHOLE("warnings", warnings),
     WHOLE("refusals", refusals),
     CANCELLER("canceller", ticks),

@@ -13,6 +13,7 @@ const char *const fault_names[FAULT_COUNT] = {
     "connected or grouped axis",
     "shutdown",
     "numeric",
+    "drive elsewhere",
 };
 
 const char *const refusal_words[REFUSAL_COUNT] = {
@@ -25,6 +26,10 @@ const char *const refusal_words[REFUSAL_COUNT] = {
     [REFUSAL_STILL_STOPPING] = "the axis or one of its group is still stopping",
     [REFUSAL_CAUSE_REMAINS] = "the cause of the fault is still there",
     [REFUSAL_OTHER_AXIS] = "an axis that it is grouped or connected with cannot be cleared yet",
+    [REFUSAL_REFERENCE_SILENT] =
+        "the source of the reference position is silent, so it may be stale",
+    [REFUSAL_NO_FORCE] = "no good force has been written",
+    [REFUSAL_FORCE_SILENT] = "the source of the force is silent, so it may be stale",
 };
 
 enum axis_state state_after(enum axis_state state, struct conditions now)
@@ -41,7 +46,7 @@ enum axis_state state_after(enum axis_state state, struct conditions now)
     case STATE_IDLE:
         if (now.fault)
             return STATE_FAULTED;
-        return now.run ? STATE_RUNNING : STATE_IDLE;
+        return now.run && now.may_start ? STATE_RUNNING : STATE_IDLE;
     default:
         return now.fault ? STATE_FAULTED : STATE_IDLE;
     }

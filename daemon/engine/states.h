@@ -24,6 +24,7 @@ enum fault {
     FAULT_OTHER_AXIS,      /* its number */
     FAULT_SHUTDOWN,        /* - */
     FAULT_NUMERIC,         /* - */
+    FAULT_DRIVE_ELSEWHERE, /* the device, as a source */
     FAULT_COUNT,
 };
 
@@ -40,6 +41,9 @@ enum refusal {
     REFUSAL_STILL_STOPPING,
     REFUSAL_CAUSE_REMAINS,
     REFUSAL_OTHER_AXIS,
+    REFUSAL_REFERENCE_SILENT,
+    REFUSAL_NO_FORCE,
+    REFUSAL_FORCE_SILENT,
     REFUSAL_COUNT,
 };
 
@@ -49,7 +53,7 @@ extern const char *const refusal_words[REFUSAL_COUNT];
 
 struct conditions {
     bool run, fault;
-    bool may_start; /* from waiting */
+    bool may_start; /* from waiting or idle */
     bool at_rest;
 };
 

@@ -11,7 +11,7 @@ static void change_state(const struct axis_tick *tick, bool may_start)
 {
     struct axis *axis = tick->axis;
     enum axis_state from = axis->supervisor.state;
-    enum axis_state to = state_after(from, (struct conditions){.run = axis->signals.in.run,
+    enum axis_state to = state_after(from, (struct conditions){.run = is_told_to_run(axis),
                                                                .fault = axis->supervisor.fault,
                                                                .may_start = may_start,
                                                                .at_rest = is_at_rest(axis)});
@@ -68,110 +68,79 @@ static uint64_t spread_faults(struct engine *engine, const struct input_frame *f
     return faulted_axes(engine);
 }
 
-static bool start_position_is_known(const struct axis_tick *tick)
-{
-    int slot = SLOT(in.admittance.reference.position);
-    if (!tick->config->admittance.present || tick->engine->offline || reference_is_known(tick))
-        return true;
-    /* A client that reports the position, but badly, is waited for rather than overruled. */
-    return !isnan(tick->config->start_position) && !(tick->frame->given & BIT(slot));
-}
-
-static void place_admittance(const struct axis_tick *tick)
-{
-    if (reference_is_known(tick)) {
-        compliance_place(tick, input_peek(tick, SLOT(in.admittance.reference.position)));
-    } else if (!isnan(tick->config->start_position)) {
-        compliance_place(tick, tick->config->start_position);
-    } else {
-        /* Nobody has said where the machine is, so the offset is not in that position yet. */
-        compliance_place(tick, 0);
-        tick->axis->admittance.absorbs_offset = false;
-    }
-}
-
-static bool is_ready(const struct axis_tick *tick)
-{
-    if (!tick->axis->signals.in.run)
-        return false;
-    if (!start_position_is_known(tick)) {
-        tick->axis->warnings |= WARNING(NO_START_POSITION);
-        return false;
-    }
-    if (stale_source(tick) >= 0) {
-        tick->axis->warnings |= WARNING(SOURCE_SILENT);
-        return false;
-    }
-    return true;
-}
-
-/* One may start at a later one's position, so this repeats until none moves, at most once each. */
-static void place_actuators(struct engine *engine, const struct input_frame *frame,
-                            uint64_t starting)
-{
-    bool moved = true;
-    for (int passes = __builtin_popcountll(starting); moved && passes; passes--) {
-        moved = false;
-        FOR_EACH_BIT (i, starting) {
-            struct axis_tick tick = axis_tick(engine, frame, i);
-            double before = tick.axis->actuator.next.position;
-            if (tick.config->actuator.present)
-                actuation_start(&tick);
-            moved |= tick.axis->actuator.next.position != before;
-        }
-    }
-}
-
-static void start_axes(struct engine *engine, const struct input_frame *frame, uint64_t waiting,
-                       uint64_t faulted)
+static void start_axes(struct engine *engine, const struct input_frame *frame, uint64_t willing,
+                       uint64_t waiting, uint64_t faulted)
 {
     uint64_t ready = 0, starting = 0;
-    FOR_EACH_BIT (i, waiting) {
+    FOR_EACH_BIT (i, willing) {
         struct axis_tick tick = axis_tick(engine, frame, i);
-        ready |= is_ready(&tick) ? BIT(i) : 0;
+        ready |= start_is_ready(&tick, frame->elapsed) ? BIT(i) : 0;
     }
     FOR_EACH_BIT (i, ready) {
         struct axis_tick tick = axis_tick(engine, frame, i);
-        if ((tick.plan->needs & waiting & ~ready) || (tick.plan->faults_with & faulted)) {
+        if ((tick.plan->needs & waiting & ~ready) || (tick.plan->faults_with & faulted))
             tick.axis->warnings |= WARNING(SOURCE_SILENT);
-            continue;
-        }
-        starting |= BIT(i);
-        if (tick.config->admittance.present)
-            place_admittance(&tick);
+        else
+            starting |= BIT(i);
     }
-    /* Only now, as an actuator may start at any admittance model's setpoint. */
-    place_actuators(engine, frame, starting);
+    start_place(engine, frame, starting);
     FOR_EACH_BIT (i, starting) {
         struct axis_tick tick = axis_tick(engine, frame, i);
         change_state(&tick, true);
     }
 }
 
+static void take_events(const struct axis_tick *tick)
+{
+    struct axis *axis = tick->axis;
+    uint64_t events = tick->frame->events;
+    axis->warnings |= events & EVENT_WORD_ORDER ? WARNING(WORD_ORDER) : 0;
+    if ((events & EVENT_SLOW_CLOCK) && axis_is(axis, STATE_RUNNING))
+        axis->warnings |= WARNING(SLOW_CLOCK);
+    if (events & EVENT_WRITER_GONE)
+        axis->start.reference_wait = 0;
+}
+
+/* Whoever speaks after a silence may know nothing of the offset, and must not undo it. */
+static void forget_offset(const struct axis_tick *tick)
+{
+    if (!source_is_live(tick, tick->plan->routes[SLOT(in.admittance.input.position)].source) && !axis_is(tick->axis, STATE_WAITING))
+        tick->axis->admittance.absorbs_offset = true;
+}
+
 void supervisor_begin_tick(struct engine *engine, const struct input_frame *frame)
 {
-    uint64_t waiting = 0, switching = 0;
+    uint64_t waiting = 0, willing = 0, halting = 0;
     for (int i = 0; i < engine->config->axis_count; i++) {
         struct axis_tick tick = axis_tick(engine, frame, i);
         struct axis *axis = tick.axis;
-        axis->warnings = tick.frame->events & EVENT_WORD_ORDER ? WARNING(WORD_ORDER) : 0;
+        axis->warnings = tick.frame->drives_elsewhere ? WARNING(DRIVE_ELSEWHERE) : 0;
         for (int command = 0; command < COMMAND_COUNT; command++)
             axis->refusals[command] = REFUSAL_NONE;
+        if (tick.frame->events)
+            take_events(&tick);
 
         inputs_take(&tick, 0, SLOT(in.admittance), true);
         sources_age(&tick, frame->elapsed);
+        if (!axis_is(axis, STATE_RUNNING))
+            start_watch_run(&tick);
         check_timing(&tick, frame);
+        if (!axis_is(axis, STATE_RUNNING) || !axis->signals.in.run)
+            forget_offset(&tick);
         waiting |= axis_is(axis, STATE_WAITING) ? BIT(i) : 0;
-        switching |= axis_is(axis, axis->signals.in.run ? STATE_IDLE : STATE_RUNNING) ? BIT(i) : 0;
+        if (!is_told_to_run(axis))
+            halting |= axis_is(axis, STATE_RUNNING) ? BIT(i) : 0;
+        else if (axis_is(axis, STATE_WAITING) || axis_is(axis, STATE_IDLE))
+            willing |= BIT(i);
     }
 
     uint64_t faulted = spread_faults(engine, frame);
-    FOR_EACH_BIT (i, switching & ~faulted) {
+    FOR_EACH_BIT (i, halting & ~faulted) {
         struct axis_tick tick = axis_tick(engine, frame, i);
         change_state(&tick, false);
     }
-    if (waiting && !frame->shutdown)
-        start_axes(engine, frame, waiting, faulted);
+    if ((willing & ~faulted) && !frame->shutdown)
+        start_axes(engine, frame, willing & ~faulted, waiting, faulted);
 }
 
 static enum refusal why_not_clear(const struct axis_tick *asked, const struct input_frame *frame,
@@ -196,6 +165,8 @@ static void clear_group(struct engine *engine, const struct input_frame *frame, 
 {
     FOR_EACH_BIT (i, members) {
         struct axis_tick member = axis_tick(engine, frame, i);
+        start_watch_run(&member);
+        member.axis->start.needs_edge &= !axis_always_runs(member.plan);
         member.axis->supervisor.fault = FAULT_NONE;
         member.axis->supervisor.fault_detail = 0;
         change_state(&member, false);
@@ -220,7 +191,11 @@ static void clear_faults(struct engine *engine, const struct input_frame *frame,
     }
     FOR_EACH_BIT (i, asked) {
         struct axis_tick tick = axis_tick(engine, frame, i);
-        axis_refuse(&tick, EVENT_CLEAR_FAULT, why_not_clear(&tick, frame, faulted));
+        /* Where nothing writes run, the command stands in for its edge. */
+        if (tick.axis->start.needs_edge && axis_always_runs(tick.plan) && !(faulted & BIT(i)))
+            tick.axis->start.needs_edge = false;
+        else
+            axis_refuse(&tick, EVENT_CLEAR_FAULT, why_not_clear(&tick, frame, faulted));
     }
 }
 

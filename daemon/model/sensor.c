@@ -22,6 +22,14 @@ const struct param sensor_rows[] = {
     {0},
 };
 
+const struct signal sensor_output_rows[] = {
+    {SIGNAL("taring", FLAG, struct sensor_outputs, taring), AT_BIT(50, 6, 0),
+     .help = "A tare is under way, and the setpoint stands"},
+    {SIGNAL("tareOffset", NUMBER, struct sensor_outputs, tare_offset), .unit = "N", AT(86, 0),
+     .help = "What the tare takes off the force"},
+    {0},
+};
+
 /* Lambert's continued fraction, for 0 to pi/2. libm's tan differs between hosts in the last bit. */
 static double tangent(double angle)
 {
@@ -62,6 +70,17 @@ static void glide(struct sensor_state *state, double *scale, double *bias)
     *bias += remaining * state->glide_bias;
 }
 
+/* Filters and glides remember the old zero, which would push once the axis is let go. */
+static void finish_tare(struct sensor_state *state, double bias, double load_input)
+{
+    state->tare = state->tare_sum / (double)state->tare_count;
+    state->is_tared = true;
+    state->tare_load_input = load_input;
+    state->tare_bias = bias;
+    state->filters_started = false;
+    state->glide_ticks_left = state->settle_ticks_left = 0;
+}
+
 double sensor_calibrate(const struct sensor_model *model, struct sensor_state *state,
                         double reading, bool usable, double load_input)
 {
@@ -71,7 +90,7 @@ double sensor_calibrate(const struct sensor_model *model, struct sensor_state *s
         state->tare_count++;
     }
     if (state->tare_ticks_left && --state->tare_ticks_left == 0 && state->tare_count)
-        state->tare = state->tare_sum / (double)state->tare_count;
+        finish_tare(state, bias / scale, load_input);
 
     if (state->glide_ticks_left)
         glide(state, &scale, &bias);
@@ -80,14 +99,22 @@ double sensor_calibrate(const struct sensor_model *model, struct sensor_state *s
     return usable ? clamp(scale * (reading - state->tare) + bias, -LARGEST, LARGEST) : 0;
 }
 
-/* A state-variable filter with trapezoidal integrators: it stays calm when it is retuned. */
+/* A state-variable filter with trapezoidal integrators. */
 static double notch(const struct sensor_model *model, struct sensor_state *state, double force)
 {
     double band =
         model->notch_norm * (state->notch_band + model->notch_gain * (force - state->notch_low));
     state->notch_band = flush_tiny(2 * band - state->notch_band);
     state->notch_low = flush_tiny(state->notch_low + 2 * model->notch_gain * band);
-    return force - model->notch_damping * band;
+    double notched = force - model->notch_damping * band;
+    if (!state->settle_ticks_left)
+        return notched;
+
+    /* While it settles it may ring, but it passes no force that the sensor has not shown. */
+    state->settle_ticks_left--;
+    state->least_seen = lesser(state->least_seen, force);
+    state->most_seen = greater(state->most_seen, force);
+    return clamp(notched, state->least_seen, state->most_seen);
 }
 
 double sensor_filter(const struct sensor_model *model, struct sensor_state *state, double force)
@@ -97,7 +124,9 @@ double sensor_filter(const struct sensor_model *model, struct sensor_state *stat
     } else {
         state->notch_band = 0;
         state->notch_low = force;
+        state->settle_ticks_left = 0;
     }
+    state->notched = force;
     double share = state->filters_started ? model->lowpass_share : 1;
     state->filters_started = true;
     return lowpass_step(&state->filtered, share, force);
@@ -110,10 +139,32 @@ void sensor_tare(const struct sensor_model *model, struct sensor_state *state)
     state->tare_ticks_left = model->tare_ticks;
 }
 
-void sensor_retune(struct sensor_state *state, int64_t ticks)
+void sensor_keep_zero(const struct sensor_model *model, struct sensor_state *state)
 {
+    if (!state->is_tared)
+        return;
+    double bias = (model->offset - lookup_at(&model->load, state->tare_load_input)) / model->scale;
+    double change = bias - state->tare_bias;
+    state->tare += change;
+    state->tare_bias = bias;
+    state->bias += state->scale * change; /* the force as last used stays what it was */
+}
+
+void sensor_retune(const struct sensor_model *old, const struct sensor_model *new,
+                   struct sensor_state *state, int64_t ticks)
+{
+    sensor_keep_zero(new, state);
+    if (state->tare_ticks_left)
+        sensor_tare(new, state);
     if (!state->filters_started)
         return;
     state->glide_ticks = state->glide_ticks_left = ticks;
     state->glide_unmeasured = true;
+
+    /* What a notch holds of a ripple is many times the ripple, and means nothing to another. */
+    if (old->notch_gain != new->notch_gain || old->notch_damping != new->notch_damping) {
+        state->notch_band = 0;
+        state->notch_low = state->least_seen = state->most_seen = state->notched;
+        state->settle_ticks_left = ticks;
+    }
 }

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "model/lookup.h"
+#include "schema/signal.h"
 
 struct sensor_params {
     double scale, offset, tare_time;
@@ -11,7 +12,12 @@ struct sensor_params {
     struct table_params load;
 };
 
+struct sensor_outputs {
+    double taring, tare_offset;
+};
+
 extern const struct param sensor_rows[];
+extern const struct signal sensor_output_rows[];
 
 struct sensor_model {
     double scale, offset;
@@ -31,6 +37,12 @@ struct sensor_state {
     double scale, bias; /* as last used */
     double glide_scale, glide_bias;
     int64_t glide_ticks, glide_ticks_left, glide_unmeasured;
+    int64_t is_tared;
+    double tare_load_input,
+        tare_bias;                /* where the tare was taken, and the bias in it, in its units */
+    double notched;               /* the notch's last output */
+    int64_t settle_ticks_left;    /* of a retuned notch */
+    double least_seen, most_seen; /* forces, while it settles */
 };
 
 void sensor_prepare(struct sensor_model *model, const struct sensor_params *params, double dt);
@@ -43,5 +55,15 @@ double sensor_filter(const struct sensor_model *model, struct sensor_state *stat
 /* Starts averaging; the mean becomes the new zero when tareTime has passed. */
 void sensor_tare(const struct sensor_model *model, struct sensor_state *state);
 
-/* Lets a new scale, offset or load glide in. */
-void sensor_retune(struct sensor_state *state, int64_t ticks);
+/* Ends the averaging, and keeps the old zero. */
+static inline void sensor_abandon_tare(struct sensor_state *state)
+{
+    state->tare_ticks_left = 0;
+}
+
+/* Keeps the reading that was tared at 0 N, whatever the model's offset and load are now. */
+void sensor_keep_zero(const struct sensor_model *model, struct sensor_state *state);
+
+/* Lets a new scale, offset or load glide in over `ticks`, and a new notch settle. */
+void sensor_retune(const struct sensor_model *old, const struct sensor_model *new,
+                   struct sensor_state *state, int64_t ticks);

@@ -11,7 +11,8 @@
 const char *const layout_group_names[LAYOUT_GROUP_COUNT] = {"clock", "input", "signal", "part"};
 
 static const char *const clock_names[] = {"tick", "missed", "elapsed", "lateness", "shutdown"};
-static const char *const frame_names[] = {"@given", "@events", "@fed"};
+static const char *const frame_names[] = {"@given", "@events", "@fed", "@drivesElsewhere",
+                                          "@drivePosition"};
 _Static_assert(COUNT_OF(clock_names) == WORDS_IN(struct trace_clock), "each word has a name");
 _Static_assert(INPUT_COUNT + COUNT_OF(frame_names) == WORDS_IN(struct axis_frame),
                "each word has a name");

@@ -25,6 +25,7 @@ struct exchange *exchange_create(const struct config *config, struct error *erro
                            config->engine.axis_count * sizeof(struct input_port));
     for (int i = 0; i < config->devices.count; i++)
         triple_buffer_init(&exchange->devices[i], sizeof(struct device_inputs));
+    drives_init(&exchange->drives, config);
     ring_init(&exchange->news, NEWS_CAPACITY);
     trace_init(&exchange->trace, &config->engine);
     note_timeouts(exchange, config);
@@ -45,6 +46,7 @@ void exchange_destroy(struct exchange *exchange)
     board_destroy(&exchange->board);
     if (exchange->paced_fd >= 0)
         close(exchange->paced_fd);
+    drives_free(&exchange->drives);
     ring_free(&exchange->news);
     trace_free(&exchange->trace);
     triple_buffer_free(&exchange->modbus);

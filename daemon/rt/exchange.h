@@ -3,6 +3,7 @@
 
 #include "engine/port.h"
 #include "rt/board.h"
+#include "rt/drives.h"
 #include "rt/histogram.h"
 #include "rt/ring.h"
 #include "rt/trace.h"
@@ -65,6 +66,8 @@ struct exchange {
     struct writer_link writers[MAX_AXES];
     struct request retune, command; /* apart, as a retune may wait for an axis to brake */
     _Atomic bool shutdown;
+
+    struct drives drives;
 
     /* From the tick. */
     struct board board;

@@ -8,7 +8,7 @@
 struct writer_record {
     uint64_t writes, given;
     double value[INPUT_COUNT];
-    uint64_t command_rises[COMMAND_COUNT];
+    uint64_t command_rises[COMMAND_COUNT], run_rises;
 };
 
 void gather_init(struct gather *gather, const struct config *config)
@@ -34,6 +34,8 @@ static void take_port(struct axis_frame *frame, const struct axis_config *axis, 
         frame->fed |= BIT(source);
     if (axis->plan.source == source)
         frame->events |= port_commands(now, before);
+    if (axis->plan.routes[SLOT(in.run)].source == source && now->run_edges != before->run_edges)
+        frame->events |= EVENT_RUN_ROSE;
     if (now->abandoned_halves != before->abandoned_halves)
         frame->events |= EVENT_HALF_WRITTEN;
 }
@@ -88,6 +90,7 @@ static void read_record(struct writer_record *record, const shm_word *words)
     shm_load(record->value, words + SHM_RECORD_VALUES, INPUT_COUNT);
     shm_load(record->command_rises, words + SHM_RECORD_VALUES + INPUT_COUNT + SLOT(in.reset),
              COMMAND_COUNT);
+    shm_load(&record->run_rises, words + SHM_RECORD_VALUES + INPUT_COUNT + SLOT(in.run), 1);
 }
 
 /*
@@ -123,6 +126,7 @@ static void take_record(struct gather *gather, const struct axis_config *axis, i
     /* The client counts edges itself, as it sees the writes that fall between two ticks. */
     for (int i = 0; i < COMMAND_COUNT; i++)
         writer->port.counts.edges[i] = (uint32_t)record->command_rises[i];
+    writer->port.counts.run_edges = (uint32_t)record->run_rises;
     writer->writes = record->writes;
     take_port(&gather->frame.axes[index], axis, SOURCE_SHM, &writer->port, &before);
 }

@@ -1,6 +1,8 @@
 #include "rt/pacer.h"
 
 #define SILENT_PERIODS 3
+/* Lost periods that make a client slow rather than late. */
+#define SLOW_PERIODS 20
 /* A client may wake the tick without ringing. After this many times it is not listened to. */
 #define MOST_FALSE_WAKES 8
 
@@ -88,6 +90,31 @@ static struct wake paced_wake(struct pacer *pacer, const struct doorbell *doorbe
     return wake;
 }
 
+/* A punctual client keeps one tick for each write, as it has a period and a half to spare. */
+void pacer_keep_time(struct pacer *pacer, bool keeps)
+{
+    if (!keeps) {
+        pacer->due = 0;
+        return;
+    }
+    pacer->due = pacer->due ? pacer->due + pacer->period : pacer->last_wake + pacer->period * 5 / 2;
+    pacer->due = later(pacer->due, pacer->earliest);
+    if (pacer->due < pacer->deadline)
+        pacer->deadline = pacer->due;
+}
+
+bool pacer_runs_slow(const struct pacer *pacer)
+{
+    return pacer->debt > SLOW_PERIODS * pacer->period;
+}
+
+static void note_pace(struct pacer *pacer, const struct wake *wake)
+{
+    int64_t lost = wake->elapsed - wake->missed * pacer->period - pacer->period * 11 / 10;
+    int64_t most = 2 * SLOW_PERIODS * pacer->period;
+    pacer->debt = later(pacer->debt + lost < most ? pacer->debt + lost : most, 0);
+}
+
 struct wake pacer_wait_for_input(struct pacer *pacer, const struct doorbell *doorbell,
                                  uint32_t paces_used)
 {
@@ -96,6 +123,7 @@ struct wake pacer_wait_for_input(struct pacer *pacer, const struct doorbell *doo
                            : timer_wake(pacer, later(clock_now(), pacer->deadline));
     wake.elapsed = wake.time - pacer->last_wake;
     pacer->last_wake = wake.time;
+    note_pace(pacer, &wake);
 
     /*
      * Each tick costs period / 1.01, and up to one period can be saved. So a late write may be

@@ -9,6 +9,8 @@ struct pacer {
     int64_t deadline; /* of the internal timer */
     int64_t earliest; /* that a client may trigger a tick */
     int64_t last_wake;
+    int64_t due;  /* while it keeps time: the latest for the next tick; else 0 */
+    int64_t debt; /* how far model time has lately fallen behind */
 };
 
 struct wake {
@@ -31,3 +33,9 @@ struct wake pacer_wait_for_input(struct pacer *pacer, const struct doorbell *doo
 
 /* Holds the timer back after a tick that used a pace, even if the timer had started that tick. */
 void pacer_expect_input(struct pacer *pacer, int64_t last_paced);
+
+/* Before each wait for input: while `keeps` holds, a slow client cannot stretch model time. */
+void pacer_keep_time(struct pacer *pacer, bool keeps);
+
+/* Whether a client has lately paced the tick more than a tenth slower than the period. */
+bool pacer_runs_slow(const struct pacer *pacer);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -11,144 +11,183 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/hash.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "config/paths.h"
+#include "engine/held.h"
+#include "rt/retained_format.h"
 
-#define RETAINED_MAGIC "ADMITRET"
-#define RETAINED_VERSION 1
 #define HELD_WORDS (sizeof(struct held_axis) / sizeof(uint64_t))
+#define DRIVE_SHAPE UINT32_MAX
 
-/*
- * In the host's byte order: this header, then two copies that are written in turn. `newest` moves
- * only when its copy is whole, so a bad checksum is damage and never a kill in mid-write.
- */
-struct file_header {
-    char magic[8];
-    uint32_t version, axis_count;
-    uint64_t layout; /* a hash of the axes' names and models */
-    _Atomic uint64_t newest;
-};
-
-struct copy {
-    uint64_t checksum;
-    struct held_axis axes[];
-};
-
+/* Its records are the axes', then the drives'. */
 struct retained {
     char *path;
-    struct file_header *file;
-    size_t size;
+    struct engine *engine;
+    struct drives *drives;
+    struct retained_record *records;
+    int record_count;
+    struct retained_header *file;
+    size_t size, words;
 };
 
-static size_t copy_size(size_t axis_count)
+static void name_records(struct retained *retained, const struct config *config)
 {
-    return sizeof(struct copy) + axis_count * sizeof(struct held_axis);
-}
-
-static size_t file_size(size_t axis_count)
-{
-    return sizeof(struct file_header) + 2 * copy_size(axis_count);
-}
-
-static struct copy *copy_of(struct file_header *file, uint64_t number)
-{
-    return (struct copy *)((char *)(file + 1) + number % 2 * copy_size(file->axis_count));
-}
-
-/* A sum of scrambled words: unlike a chain, it lets the processor work on several at once. */
-static uint64_t checksum(const struct copy *copy, size_t axis_count, uint64_t number)
-{
-    uint64_t sum = hash_scramble(number);
-    for (size_t i = 0; i < axis_count * HELD_WORDS; i++) {
-        uint64_t word;
-        memcpy(&word, (const char *)copy->axes + i * sizeof word, sizeof word);
-        sum += hash_scramble(word + i);
+    retained->records =
+        allocate(config->engine.axis_count + retained->drives->count, sizeof *retained->records);
+    struct retained_record *record = retained->records;
+    for (int i = 0; i < config->engine.axis_count; i++, record++) {
+        *record = (struct retained_record){.shape = retained_axis_shape(&config->engine.axes[i]),
+                                           .words = HELD_WORDS};
+        snprintf(record->name, sizeof record->name, "%s", config->engine.axes[i].name);
     }
-    return sum;
-}
-
-static uint64_t layout_of(const struct engine_config *config)
-{
-    uint64_t hash = HASH_START;
-    for (int i = 0; i < config->axis_count; i++) {
-        const struct axis_config *axis = &config->axes[i];
-        char models[] = {axis->admittance.present, axis->actuator.present};
-        hash = hash_bytes(hash, axis->name, strlen(axis->name) + 1);
-        hash = hash_bytes(hash, models, sizeof models);
+    for (int i = 0; i < retained->drives->count; i++, record++) {
+        const struct drive *drive = &retained->drives->at[i];
+        *record = (struct retained_record){.shape = DRIVE_SHAPE, .words = 1};
+        snprintf(record->name, sizeof record->name, "%s:%s",
+                 config_device(config, drive->device)->name,
+                 signal_path(config, drive->signal).text);
     }
-    return hash;
+    retained->record_count = (int)(record - retained->records);
+    retained->words = config->engine.axis_count * HELD_WORDS + retained->drives->count;
 }
 
-static void store(struct file_header *file, const struct engine *engine)
+/* Storing. */
+
+ALWAYS_INLINE void put_words(struct retained_copy *copy, size_t *index, const void *values,
+                             size_t count, uint64_t *sum)
 {
+    UNROLLED
+    for (size_t i = 0; i < count; i++, ++*index) {
+        uint64_t word, *old = &copy->words[*index];
+        memcpy(&word, (const char *)values + i * sizeof word, sizeof word);
+        if (word != *old) {
+            *sum += retained_word_check(word, *index) - retained_word_check(*old, *index);
+            *old = word;
+        }
+    }
+}
+
+/* False if a daemon that has `stopped` in order leaves nothing worth keeping. */
+ALWAYS_INLINE bool store(struct retained *retained, struct retained_header *file, bool stopped)
+{
+    const struct engine_config *config = retained->engine->config;
     uint64_t number = atomic_load_explicit(&file->newest, memory_order_relaxed) + 1;
-    struct copy *copy = copy_of(file, number);
-    for (int i = 0; i < engine->config->axis_count; i++)
-        copy->axes[i] = engine_hold(engine, i);
-    copy->checksum = checksum(copy, file->axis_count, number);
+    struct retained_copy *copy = retained_copy_of(file, retained->words, number);
+    uint64_t sum = copy->checksum - hash_scramble(number - 2) + hash_scramble(number);
+    size_t index = 0;
+    bool is_worth_keeping = false;
+    for (int i = 0; i < config->axis_count; i++) {
+        struct held_axis held = engine_hold(retained->engine, i);
+        is_worth_keeping |= stopped && held_axis_stop(&config->axes[i], &held);
+        put_words(copy, &index, &held, HELD_WORDS, &sum);
+    }
+    for (int i = 0; i < retained->drives->count; i++) {
+        double confirmed = atomic_load(&retained->drives->at[i].confirmed);
+        is_worth_keeping |= !isnan(confirmed);
+        put_words(copy, &index, &confirmed, 1, &sum);
+    }
+    copy->checksum = sum;
     atomic_store_explicit(&file->newest, number, memory_order_release);
+    return is_worth_keeping;
 }
 
-void retained_store(struct retained *retained, const struct engine *engine)
+void retained_store(struct retained *retained)
 {
-    store(retained->file, engine);
+    store(retained, retained->file, false);
 }
 
-static const char *why_unusable(const struct buffer *content, const struct engine_config *config)
+/* Restoring. */
+
+static int find_record(const struct retained *retained, const struct retained_record *stored)
 {
-    struct file_header *file = (struct file_header *)content->data;
-    if (content->size < sizeof *file ||
-        memcmp(file->magic, RETAINED_MAGIC, sizeof file->magic) != 0)
-        return "it is damaged";
-    if (file->version != RETAINED_VERSION)
-        return "it is damaged, or from a newer admitd";
-    if (content->size != file_size(file->axis_count))
-        return "it is damaged";
-    const struct copy *copy = copy_of(file, file->newest);
-    if (copy->checksum != checksum(copy, file->axis_count, file->newest))
-        return "it is damaged";
-    if (file->axis_count != (uint32_t)config->axis_count || file->layout != layout_of(config))
-        return "it is from another axis layout";
-    for (int i = 0; i < config->axis_count; i++)
-        if (!held_axis_fits(&config->axes[i], &copy->axes[i]))
-            return "it lies outside an actuator's limits";
-    return NULL;
+    for (int i = 0; i < retained->record_count; i++)
+        if (strncmp(retained->records[i].name, stored->name, sizeof stored->name) == 0)
+            return i;
+    return -1;
 }
 
-static void restore(const char *path, struct engine *engine)
+static struct held_axis held_from(const struct retained_record *stored, const uint64_t *words)
 {
-    struct buffer content = {0};
+    struct held_axis held = {0};
+    memcpy(&held, words, (stored->words < HELD_WORDS ? stored->words : HELD_WORDS) * sizeof *words);
+    return held;
+}
+
+static void restore_axis(struct retained *retained, int axis, const struct retained_record *stored,
+                         const uint64_t *words)
+{
+    struct held_axis held = held_from(stored, words);
+    const char *problem = NULL;
+    if (stored->shape != retained->records[axis].shape && held.standing != STANDING_WAITING) {
+        held.standing = STANDING_LOST;
+        problem = "its position is not used, as it is from another axis layout";
+    }
+    problem = engine_restore(retained->engine, axis, &held) ?: problem;
+    if (problem)
+        log_message(LEVEL_WARNING, "%s: retained state: %s", retained->records[axis].name, problem);
+}
+
+/* Gives the axes that may be anywhere. */
+static uint64_t restore_content(struct retained *retained, const struct retained_content *content)
+{
+    int axis_count = retained->engine->config->axis_count;
+    uint64_t fresh = low_bits(axis_count);
+    bool has_orphan = false;
+    const uint64_t *words = content->words;
+    for (const struct retained_record *stored = content->records;
+         stored < content->records + content->count; words += stored++->words) {
+        int ours = find_record(retained, stored);
+        if (ours < 0) {
+            has_orphan |= stored->shape != DRIVE_SHAPE &&
+                          held_from(stored, words).standing != STANDING_WAITING;
+        } else if (ours < axis_count) {
+            restore_axis(retained, ours, stored, words);
+            fresh &= ~BIT(ours);
+        } else if (stored->words) {
+            double confirmed;
+            memcpy(&confirmed, words, sizeof confirmed);
+            atomic_store(&retained->drives->at[ours - axis_count].confirmed, confirmed);
+        }
+    }
+    FOR_EACH_BIT (axis, has_orphan ? fresh : 0)
+        log_message(
+            LEVEL_WARNING,
+            "%s: retained state: it may be an axis that was renamed, so its position is unknown",
+            retained->records[axis].name);
+    return has_orphan ? fresh : 0;
+}
+
+static void restore(struct retained *retained)
+{
+    const struct engine_config *config = retained->engine->config;
+    struct buffer file = {0};
+    struct retained_content content;
     struct error error;
     const char *problem = error.text;
-    if (file_read(path, file_size(MAX_AXES), &content, &error))
-        problem = why_unusable(&content, engine->config);
+    if (file_read(retained->path, RETAINED_MAX_BYTES, &file, &error))
+        problem = retained_parse(&file, config, &content);
     else if (errno == ENOENT)
         return;
 
-    if (problem) {
+    if (problem)
         log_message(LEVEL_ERROR,
-                    "the retained state in %s is not used, as %s; every axis starts afresh", path,
-                    problem);
-    } else {
-        struct file_header *file = (struct file_header *)content.data;
-        for (int i = 0; i < engine->config->axis_count; i++)
-            engine_restore(engine, i, &copy_of(file, file->newest)->axes[i]);
-    }
-    buffer_free(&content);
+                    "the retained state in %s is not used, as %s; positions and tares are unknown",
+                    retained->path, problem);
+    FOR_EACH_BIT (axis,
+                  problem ? low_bits(config->axis_count) : restore_content(retained, &content))
+        engine_lose_position(retained->engine, (int)axis);
+    buffer_free(&file);
 }
 
-static bool create_file(const char *path, const struct engine *engine, struct error *error)
+static bool create_file(struct retained *retained, struct error *error)
 {
-    size_t size = file_size(engine->config->axis_count);
-    struct file_header *file = allocate(1, size);
-    memcpy(file->magic, RETAINED_MAGIC, sizeof file->magic);
-    file->version = RETAINED_VERSION;
-    file->axis_count = engine->config->axis_count;
-    file->layout = layout_of(engine->config);
-    store(file, engine);
-    bool ok = file_stage(path, file, size, error);
-    free(file);
+    struct buffer file = {0};
+    retained_format(retained->records, retained->record_count, &file);
+    store(retained, (struct retained_header *)file.data, false);
+    retained->size = file.size;
+    bool ok = file_stage(retained->path, file.data, file.size, error);
+    buffer_free(&file);
     return ok;
 }
 
@@ -173,13 +212,15 @@ static bool map_file(struct retained *retained, struct error *error)
     return retained->file;
 }
 
-struct retained *retained_open(const char *runtime_dir, struct engine *engine, struct error *error)
+struct retained *retained_open(const char *runtime_dir, const struct config *config,
+                               struct engine *engine, struct drives *drives, struct error *error)
 {
     struct retained *retained = allocate(1, sizeof *retained);
-    retained->path = path_join(runtime_dir, "retained");
-    retained->size = file_size(engine->config->axis_count);
-    restore(retained->path, engine);
-    if (!create_file(retained->path, engine, error) || !map_file(retained, error)) {
+    *retained = (struct retained){
+        .path = path_join(runtime_dir, "retained"), .engine = engine, .drives = drives};
+    name_records(retained, config);
+    restore(retained);
+    if (!create_file(retained, error) || !map_file(retained, error)) {
         retained_close(retained, false);
         return NULL;
     }
@@ -191,30 +232,16 @@ bool retained_commit(struct retained *retained, struct error *error)
     return file_commit(retained->path, error);
 }
 
-/* False if there is no tare to keep. */
-static bool keep_only_tares(struct file_header *file)
-{
-    uint64_t number = file->newest + 1;
-    struct copy *copy = copy_of(file, number);
-    bool any = false;
-    for (uint32_t i = 0; i < file->axis_count; i++) {
-        copy->axes[i] = (struct held_axis){.tare = copy_of(file, number - 1)->axes[i].tare};
-        any |= copy->axes[i].tare != 0;
-    }
-    copy->checksum = checksum(copy, file->axis_count, number);
-    file->newest = number;
-    return any;
-}
-
 void retained_close(struct retained *retained, bool orderly)
 {
     if (!retained)
         return;
-    if (orderly && !keep_only_tares(retained->file))
+    if (orderly && !store(retained, retained->file, true))
         unlink(retained->path);
     if (retained->file)
         munmap(retained->file, retained->size);
     file_discard(retained->path);
+    free(retained->records);
     free(retained->path);
     free(retained);
 }

@@ -1,4 +1,4 @@
-/* The tick thread. It never allocates, locks, logs or waits for I/O. */
+/* The tick thread. Its functions are the main thread's. */
 #pragma once
 
 #include <pthread.h>

@@ -39,4 +39,13 @@ const struct warning_text warning_texts[WARNING_COUNT] = {
     [WARN_SOURCE_SILENT] = {"sourceSilent", "run is set, but a source of this axis is silent, or "
                                             "an axis that it needs is waiting or faulted"},
     [WARN_BAD_SWITCH] = {"badSwitch", "a switch or the heartbeat" KEPT},
+    [WARN_RUN_NEEDS_EDGE] =
+        {"runNeedsEdge", "run was already set at the start or when the fault was cleared: clear it "
+                         "and set it again, or use 'admitctl clear' if the axis has no run input"},
+    [WARN_DRIVE_ELSEWHERE] = {"driveElsewhere",
+                              "a polled drive is further than supervision/maxStep from the "
+                              "setpoint, or its register cannot hold that, so it is sent no valid "
+                              "position: reset brings the setpoint to the drive"},
+    [WARN_SLOW_CLOCK] = {"slowClock", "the client that paces the tick is slower than the period, "
+                                      "so the model runs slow; stops keep their time"},
 };

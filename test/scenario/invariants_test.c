@@ -20,7 +20,7 @@ const char suite_name[] = "invariants";
 struct watch {
     struct axis_outputs last;
     bool was_disabled;
-    double speed_before_retune, rate_before_retune;
+    double speed_before_retune, rate_before_retune, placed_at;
     int64_t glide_ticks_left, ticks_stopping, ticks_allowed;
     bool may_hit_limit; /* since a retune, until it has been at rest */
 };
@@ -178,8 +178,12 @@ static void check_actuator(int axis)
     struct watch *watch = &run.watches[axis];
     const struct axis_outputs *out = &rig.engine->axes[axis].signals.out;
     double rate = greater(plan->actuator.rate_limit, watch->rate_before_retune);
-    AT_MOST(out->actuator.position, plan->actuator.max, axis);
-    AT_MOST(plan->actuator.min, out->actuator.position, axis);
+    /* A follower starts where the machine is, and from beyond a limit gets no further out. */
+    bool follows = plan->leader >= 0;
+    AT_MOST(out->actuator.position,
+            follows ? greater(plan->actuator.max, watch->placed_at) : plan->actuator.max, axis);
+    AT_MOST(follows ? lesser(plan->actuator.min, watch->placed_at) : plan->actuator.min,
+            out->actuator.position, axis);
     AT_MOST(fabs(out->actuator.velocity), rate, axis);
     /* Runge-Kutta stages may look past the rate limit within a substep. */
     if (!watch->glide_ticks_left)
@@ -253,6 +257,8 @@ static void check_axis(int axis, uint64_t resets)
         check_setpoint(axis, disabled);
     if (config->actuator.present && watch->last.valid && !leader_reset)
         check_actuator(axis);
+    else
+        watch->placed_at = state->signals.out.actuator.position;
     check_state(axis, was_reset || leader_reset);
     watch->was_disabled = disabled;
     watch->glide_ticks_left -= watch->glide_ticks_left > 0;

@@ -341,8 +341,7 @@ START_TEST(a_restored_axis_holds_still_with_fault_3_and_keeps_its_spring_and_tar
     assert_near(held.position, 0.02, 1e-9);
 
     rig_start_axis(AS_DAEMON, FOLLOWER, "stiffnessLookup: 400");
-    ck_assert(held_axis_fits(&rig.config->engine.axes[0], &held));
-    engine_restore(rig.engine, 0, &held);
+    ck_assert_ptr_null(engine_restore(rig.engine, 0, &held));
     rig_write("x/run", 1);
     rig_write(SPRING, 1);
     rig_write(OFFSET, 0.5);
@@ -354,9 +353,7 @@ START_TEST(a_restored_axis_holds_still_with_fault_3_and_keeps_its_spring_and_tar
     rig_command("x/clearFault");
     ck_assert(rig_run(500).actuator.position_step < 1e-9);
     assert_exactly(rig.axis->state, STATE_RUNNING);
-    held.actuator_position = 1.5;
-    ck_assert(!held_axis_fits(&rig.config->engine.axes[0], &held));
-    ck_assert(!held_axis_fits(&rig.config->engine.axes[0], &(struct held_axis){.anchor = NAN}));
+    ck_assert_ptr_nonnull(engine_restore(rig.engine, 0, &(struct held_axis){.anchor = NAN}));
 }
 END_TEST
 

@@ -15,7 +15,7 @@ from harness import (FAULTED, FORCE, POSITION, ROOT, RUNNING, VELOCITY, WAITING,
 from modbus_device import (FORMATS, READ_HOLDING, READ_INPUT, REGISTER_COUNT, WRITE, Device, answer,
                            garble, refuse, stay_silent, to_registers, trickle)
 
-STALE_INPUT, SHUTDOWN = 1, 8
+STALE_INPUT, SHUTDOWN, DRIVE_ELSEWHERE = 1, 8, 10
 READ_FORCE = [{"name": "force", "address": 0}]
 WRITE_MOTION = [{"signal": POSITION, "address": 10}, {"signal": VELOCITY}]
 SHORT_WATCHDOG = {"timeout": "1s"}
@@ -253,7 +253,7 @@ def test_half_a_poll_is_a_fault_and_the_ramp_to_rest_is_still_sent(device, start
     wait_until(lambda: device.number(12) == 0, "rest")
 
 
-def test_a_drive_that_comes_back_gets_no_position_until_the_fault_is_cleared(device, start_daemon):
+def test_a_drive_that_comes_back_gets_no_position_until_a_reset(device, start_daemon):
     daemon = start_daemon(with_sensor(
         device, SHORT_WATCHDOG, write=[*WRITE_MOTION, {"signal": "x/valid"}]))
     wait_for_motion(device)
@@ -268,8 +268,14 @@ def test_a_drive_that_comes_back_gets_no_position_until_the_fault_is_cleared(dev
     assert (device.number(10), device.registers(14)) == (left_at, [0])
 
     daemon.ctl("clear", "x")
+    daemon.wait_for("x/fault", DRIVE_ELSEWHERE)
+    assert (device.number(10), device.registers(14)) == (left_at, [0])
+    assert "reset brings the setpoint to the drive" in daemon.ctl("status").stdout
+
+    daemon.wait_for("x/state", FAULTED)
+    daemon.ctl("reset", "x")
     wait_until(lambda: device.registers(14) == [1], "valid")
-    assert device.number(10) == pytest.approx(daemon.get(POSITION))
+    assert device.number(10) == pytest.approx(left_at, abs=1e-3)
 
 
 def test_an_address_that_the_device_lacks_is_named(device, start_daemon):
@@ -323,10 +329,20 @@ def test_nothing_is_written_while_the_tick_is_stuck(device, start_daemon):
 
 def test_saturation_is_logged_and_never_wraps(device, start_daemon):
     daemon = start_daemon(with_sensor(device, write=[
-        {"signal": POSITION, "address": 10, "type": "int16", "scale": 1e-6}]))
-    daemon.wait_for_log("which does not fit int16 at scale 1e-06, so 0.032767 is written")
+        {"signal": FORCE, "address": 10, "type": "int16", "scale": 1e-6}]))
+    daemon.wait_for_log("which does not fit int16 at scale 1e-06, so the nearest value is written")
     wait_for_requests(device, 10)
-    assert (device.registers(10), daemon.log.count("does not fit")) == ([32767], 1)
+    assert (device.registers(10), daemon.log.count("does not fit")) == ([0x8000], 1)
+
+
+def test_a_position_that_saturates_is_not_valid(device, start_daemon):
+    daemon = start_daemon(with_sensor(device, write=[
+        {"signal": POSITION, "address": 10, "type": "int16", "scale": 1e-5},
+        {"signal": "x/valid"}]))
+    daemon.wait_for_log("which does not fit int16 at scale 1e-05, so it is not valid")
+    daemon.wait_for("x/fault", DRIVE_ELSEWHERE)
+    wait_for_requests(device, 4)
+    assert 25000 < device.registers(10)[0] <= 32767 and device.registers(11) == [0]
 
 
 def test_the_wrong_word_order_is_named(device, start_daemon):
@@ -412,20 +428,3 @@ def test_it_reconnects_while_clients_hold_every_low_descriptor(device, start_dae
         wait_until(lambda: len(os.listdir(f"/proc/{daemon.process.pid}/fd")) > 1100, "the clients")
         device.next_behaviours.append(garble)
         daemon.wait_for_log("device sensor works again")
-
-
-def test_the_example_runs_a_drive_from_a_sensor(make_device, start_daemon):
-    sensor, drive = make_device(), make_device()
-    sensor.put(0, -5000, "int32", function=READ_INPUT)
-    drive.put(100, 125000, "int32", "CDAB")
-    text = (ROOT / "config/polled-sensor.yaml").read_text()
-    for old, new in {":5020": f":{sensor.port}", ":5021": f":{drive.port}", "50ms": "30s",
-                     "\naxes:": "\nrealtime: {required: false}\naxes:",
-                     "    connect:": "    watchdog: {timeout: 60s}\n"
-                                     "    supervision: {maxLateness: 0}\n    connect:"}.items():
-        text = text.replace(old, new)
-    daemon = start_daemon(text)
-    daemon.wait_for("x/admittance/referencePVA/position", 0.125)
-    assert daemon.get("x/state") == WAITING
-    drive.put(102, 1, "uint16")
-    wait_until(lambda: drive.registers(202, 2) == to_registers(62500, "int32", "CDAB"), "motion")

@@ -15,6 +15,7 @@ from harness import (BUILD, FAULTED, FORCE, IDLE, PATIENCE, POSITION, REFERENCE,
                      VELOCITY, WAITING, admit, axis, configuration, exchange_until, run,
                      start_pushing, wait_until, with_shm)
 
+SLOW_CLOCK = 1 << 28
 PYTHON_ENVIRONMENT = {**os.environ, "PYTHONPATH": str(ROOT / "daemon/client")}
 
 
@@ -275,3 +276,22 @@ def test_with_clock_input_the_timer_takes_over_from_a_silent_client(start_daemon
         daemon.ctl("set", "x/watchdog/timeout", "50ms")
         daemon.wait_for("x/state", FAULTED)
         assert (daemon.get("x/fault"), daemon.get(VELOCITY)) == (1, 0)
+
+
+def test_a_slow_client_gets_a_warning_and_cannot_stretch_a_stop(start_daemon):
+    daemon = start_daemon(with_shm(axis(stopTime="400ms"), clock="input", period="10ms"))
+
+    def is_warned():
+        client.exchange(PATIENCE)
+        time.sleep(0.024)
+        return int(client["x/warnings"]) & SLOW_CLOCK
+
+    with daemon.client() as client:
+        start_pushing(client)
+        wait_until(is_warned, "the warning")
+        client["x/run"] = 0
+        writes, first_tick = 0, client.tick
+        while client["x/state"] != IDLE:
+            is_warned()
+            writes += 1
+    assert daemon.status()["ticks"] - first_tick >= 40 and writes <= 20

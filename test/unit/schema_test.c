@@ -73,7 +73,8 @@ START_TEST(every_slot_has_exactly_one_row)
     }
     ck_assert_int_eq(in_models,
                      count_signals(admittance_input_rows) + count_signals(admittance_output_rows) +
-                         count_signals(actuator_input_rows) + count_signals(actuator_output_rows));
+                         count_signals(actuator_input_rows) + count_signals(actuator_output_rows) +
+                         count_signals(sensor_output_rows));
     ck_assert_int_eq(signal_slot("admittance/reset"), SLOT(in.reset));
     ck_assert_int_eq(signal_slot("admittance"), -1);
 }
@@ -81,7 +82,7 @@ END_TEST
 
 START_TEST(register_places_do_not_collide)
 {
-    uint16_t used[100] = {0};
+    uint16_t used[100] = {[82] = UINT16_MAX, UINT16_MAX}; /* the tick counter */
     for (int slot = 0; slot < SIGNAL_COUNT; slot++) {
         const struct signal *row = signal_table[slot].row;
         if (!(row->flags & IN_MAP))
@@ -89,14 +90,14 @@ START_TEST(register_places_do_not_collide)
         bool is_bit = row->kind == SIGNAL_FLAG || row->kind == SIGNAL_COMMAND;
         int end = row->register_offset + (is_bit || row->kind == SIGNAL_U16 ? 1 : 2);
         uint16_t bits = is_bit ? BIT(row->bit) : UINT16_MAX;
-        /* The tick counter follows the outputs. */
-        ck_assert(slot < INPUT_COUNT ? end <= 50 : row->register_offset >= 50 && end <= 82);
+
+        ck_assert(slot < INPUT_COUNT ? end <= 50 : row->register_offset >= 50 && end <= 100);
         for (int word = row->register_offset; word < end; word++) {
             ck_assert_msg(!(used[word] & bits), "%s", row->name);
             used[word] |= bits;
         }
     }
-    ck_assert(used[0] == 0x7f && used[50] == 0x3f);
+    ck_assert(used[0] == 0x7f && used[50] == 0x7f);
 }
 END_TEST
 

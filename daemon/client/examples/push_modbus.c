@@ -47,9 +47,10 @@ static const struct phase {
     bool run;
     const char *words;
 } script[] = {
-    {0.4, 0, true, "at rest"},          {1.4, -5, true, "a push of 5 N"},
-    {2.0, 0, true, "let go"},           {4.4, 8, true, "8 N, to the end"},
-    {5.2, -6, true, "6 N, away again"}, {5.8, -6, false, "run cleared"},
+    {0.1, 0, false, "run is low first"}, {0.4, 0, true, "at rest"},
+    {1.4, -5, true, "a push of 5 N"},    {2.0, 0, true, "let go"},
+    {4.4, 8, true, "8 N, to the end"},   {5.2, -6, true, "6 N, away again"},
+    {5.8, -6, false, "run cleared"},
 };
 
 /* Word order ABCD. Before 3.1.11 libmodbus's own float helpers get it wrong. */

@@ -30,7 +30,7 @@ int main(int count, char **words)
     double machine = 0; /* a real client reads its encoder */
     long second = (long)(1 / admit_period(client));
     for (long tick = 0; tick < 2 * second && !admit_get(client, fault); tick++) {
-        admit_set(client, run, 1);
+        admit_set(client, run, tick > 0); /* guardedStart wants to see it rise */
         admit_set(client, reference, machine);
         admit_set(client, force, tick < second ? -5.0 : 0.0);
         checked(admit_exchange(client, 2.0));

@@ -14,7 +14,7 @@ def main() -> None:
         machine = 0.0  # a real client reads its encoder
         second = round(1 / client.period)
         for tick in range(2 * second):
-            client["x/run"] = True
+            client["x/run"] = tick > 0  # guardedStart wants to see it rise
             client["x/admittance/referencePVA/position"] = machine
             client["x/admittance/measuredTorque"] = -5.0 if tick < second else 0.0
             client.exchange(timeout=2.0)

@@ -5,8 +5,7 @@
 #include "base/futex.h"
 #include "base/memory.h"
 #include "base/thread.h"
-#include "transport/device/reader.h"
-#include "transport/device/writer.h"
+#include "transport/device/session.h"
 
 /* The first retry comes at once, so that one late reply costs only its time-out. */
 #define SHORTEST_BACK_OFF_NS (10 * NS_PER_MS)
@@ -25,13 +24,9 @@ struct outage_log {
 
 struct device_poller {
     const struct device_config *config;
-    struct triple_buffer *to_tick;
     pthread_t thread;
     _Atomic uint32_t stopping;
-    struct device_link link;
-    struct device_reader reader;
-    struct device_writer writer;
-    struct device_inputs inputs;
+    struct device_session session;
     struct outage_log outage;
 };
 
@@ -76,30 +71,6 @@ static void log_success(struct device_poller *poller)
     }
 }
 
-static enum device_outcome connect_and_write(struct device_poller *poller, struct error *error)
-{
-    if (!poller->link.is_connected) {
-        poller->writer.delivered_axes = 0; /* it may have restarted */
-        if (!device_link_connect(&poller->link, error))
-            return DEVICE_LOST;
-    }
-    return device_writer_poll(&poller->writer, error);
-}
-
-/* Writing comes first, so that a ramp to rest reaches a drive whose reads fail. */
-static enum device_outcome poll_once(struct device_poller *poller, struct error *error)
-{
-    enum device_outcome written = connect_and_write(poller, error);
-    if (written == DEVICE_LOST)
-        return written;
-    enum device_outcome read = device_reader_poll(&poller->reader, &poller->inputs, error);
-    if (read != DEVICE_DONE)
-        return read;
-    poller->inputs.good_polls += written == DEVICE_DONE;
-    triple_buffer_publish(poller->to_tick, &poller->inputs);
-    return written;
-}
-
 /* False once it is time to stop. */
 static bool rest_until(struct device_poller *poller, int64_t time)
 {
@@ -119,7 +90,7 @@ static void poll_until_stopped(struct device_poller *poller)
     int64_t period = to_ns(poller->config->period), start = clock_now(), back_off = 0;
     for (int64_t next = start; rest_until(poller, next);) {
         struct error cause;
-        enum device_outcome outcome = poll_once(poller, &cause);
+        enum device_outcome outcome = device_session_poll(&poller->session, &cause);
         if (outcome == DEVICE_DONE)
             log_success(poller);
         else if (!atomic_load(&poller->stopping))
@@ -135,13 +106,16 @@ static void poll_until_stopped(struct device_poller *poller)
 static void deliver_rest(struct device_poller *poller)
 {
     struct error cause;
-    while (device_writer_owes_rest(&poller->writer)) {
-        if (connect_and_write(poller, &cause) != DEVICE_DONE &&
-            !device_link_pause(&poller->link, LAST_WRITE_RETRY_NS)) {
+    while (device_writer_owes_rest(&poller->session.writer)) {
+        device_session_poll(&poller->session, &cause);
+        if (poller->session.writer.delivered_rest)
+            return;
+        if (atomic_load(&poller->session.writer.is_cut)) {
             log_message(LEVEL_ERROR, "device %s has not confirmed the last setpoints, at rest",
                         poller->config->name);
             return;
         }
+        sleep_for(LAST_WRITE_RETRY_NS);
     }
 }
 
@@ -156,14 +130,12 @@ static bool start_poller(struct device_poller *poller, struct exchange *exchange
                          struct error *error)
 {
     poller->config = config_device(exchange->config, index);
-    poller->to_tick = &exchange->devices[index];
-    if (!device_link_open(&poller->link, poller->config, error))
+    if (!device_session_open(&poller->session, exchange, index, device_driver_of(poller->config),
+                             error))
         return false;
-    device_reader_init(&poller->reader, &poller->link);
-    device_writer_init(&poller->writer, &poller->link, exchange);
     if (thread_start(&poller->thread, "device", run_poller, poller, error))
         return true;
-    device_link_close(&poller->link);
+    device_session_close(&poller->session);
     return false;
 }
 
@@ -186,10 +158,10 @@ static void end_poller(struct device_poller *poller, int64_t give_up)
 {
     int64_t patience = poller->config->writes.count ? give_up - clock_now() : 0;
     if (patience <= 0 || !thread_join_within(poller->thread, to_seconds(patience))) {
-        device_link_cut(&poller->link);
+        device_session_cut(&poller->session);
         pthread_join(poller->thread, NULL);
     }
-    device_link_close(&poller->link);
+    device_session_close(&poller->session);
 }
 
 void device_pollers_stop(struct device_pollers *pollers)

@@ -1,4 +1,4 @@
-/* Polls the configured Modbus devices, each on a thread of its own. */
+/* Polls the configured devices, each on a thread of its own. The main thread calls these. */
 #pragma once
 
 #include "rt/exchange.h"

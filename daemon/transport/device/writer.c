@@ -1,6 +1,6 @@
 #include "transport/device/writer.h"
 
-#include <math.h>
+#include <float.h>
 
 #include "base/clock.h"
 #include "transport/modbus/register_codec.h"
@@ -10,42 +10,27 @@
 /* With clock: input, three periods may pass without a tick. */
 #define FRESH_PERIODS 4
 #define FRESH_MARGIN_NS (20 * NS_PER_MS)
-
-static bool tells_status(int slot)
-{
-    return slot == SLOT_STATUS_WORD || slot == SLOT(out.state) || slot == SLOT(out.fault) ||
-           slot == SLOT(out.valid) || slot == SLOT(out.running) || slot == SLOT(out.faulted);
-}
-
-static bool is_position(int slot)
-{
-    return slot == SLOT(out.admittance.setpoint.position) || slot == SLOT(out.actuator.position) ||
-           slot == SLOT(in.actuator.demand);
-}
+#define PAUSE_INTERVALS 4
 
 static const struct register_config *entry_at(const struct device_writer *writer, int64_t index)
 {
-    return register_at(&writer->link->config->writes, (int)index);
+    return register_at(&writer->config->writes, (int)index);
+}
+
+static unsigned flags_of(const struct register_config *entry)
+{
+    int slot = entry->plan.signal.slot;
+    return slot < SIGNAL_COUNT        ? signal_table[slot].flags
+           : slot == SLOT_STATUS_WORD ? TELLS_STATUS
+                                      : 0;
 }
 
 static uint64_t entries_of(const struct device_writer *writer, uint64_t axes)
 {
     uint64_t entries = 0;
-    for (int i = 0; i < writer->link->config->writes.count; i++)
+    for (int i = 0; i < writer->config->writes.count; i++)
         entries |= axes & BIT(entry_at(writer, i)->plan.signal.axis) ? BIT(i) : 0;
     return entries;
-}
-
-void device_writer_init(struct device_writer *writer, struct device_link *link,
-                        const struct exchange *exchange)
-{
-    *writer = (struct device_writer){.link = link, .exchange = exchange};
-    for (int i = 0; i < link->config->writes.count; i++) {
-        struct signal_ref signal = entry_at(writer, i)->plan.signal;
-        writer->axes |= BIT(signal.axis);
-        writer->status_entries |= tells_status(signal.slot) ? BIT(i) : 0;
-        writer->position_entries |= is_position(signal.slot) ? BIT(i) : 0;
-    }
 }
 
 /* Reading the board. */
@@ -67,149 +52,239 @@ static bool await_fresh_tick(struct device_writer *writer, struct error *error)
 {
     int64_t period = to_ns(writer->exchange->config->period);
     int64_t fresh = FRESH_PERIODS * period + FRESH_MARGIN_NS;
-    int64_t give_up = clock_now() + fresh + to_ns(writer->link->config->timeout);
+    int64_t give_up = clock_now() + fresh + to_ns(writer->config->timeout);
     int64_t step = period < NS_PER_MS ? period : NS_PER_MS;
-    while (greatest_tick_age(writer) > fresh && !atomic_load(&writer->exchange->at_rest))
-        if (clock_now() > give_up || !device_link_pause(writer->link, step / 2))
+    while (greatest_tick_age(writer) > fresh && !atomic_load(&writer->exchange->at_rest)) {
+        if (clock_now() > give_up || atomic_load(&writer->is_cut))
             return FAIL(error, "nothing is written to it, as the tick has stopped advancing");
+        sleep_for(step / 2);
+    }
     return true;
-}
-
-/*
- * The setpoint ran on through the watchdog's time and the stop, and the drive did not. Sending it
- * would be a step that nobody asked for, so it waits until the fault is cleared.
- */
-static bool is_stranded(const struct device_writer *writer, int64_t axis)
-{
-    int64_t timeout = to_ns(writer->exchange->watchdog_timeouts[axis]);
-    return writer->snapshot.axes[axis].out.faulted &&
-           ((writer->stranded_axes & BIT(axis)) ||
-            (writer->reached_at && timeout > 0 && clock_now() - writer->reached_at > timeout));
 }
 
 static void find_valid_axes(struct device_writer *writer)
 {
-    uint64_t stranded = 0;
     board_read(&writer->exchange->board, writer->axes, &writer->snapshot);
     writer->valid_axes = 0;
-    FOR_EACH_BIT (axis, writer->axes) {
-        struct axis_outputs *out = &writer->snapshot.axes[axis].out;
-        if (is_stranded(writer, axis)) {
-            stranded |= BIT(axis);
-            out->valid = 0;
+    FOR_EACH_BIT (axis, writer->axes)
+        writer->valid_axes |= writer->snapshot.axes[axis].out.valid ? BIT(axis) : 0;
+}
+
+/* The gates. */
+
+static struct gate_poll poll_of(const struct device_writer *writer, int64_t axis)
+{
+    const struct axis_outputs *out = &writer->snapshot.axes[axis].out;
+    bool is_disabled =
+        writer->exchange->config->engine.axes[axis].admittance.present && !out->admittance.enabled;
+    enum gate_phase phase = !out->valid                    ? PHASE_NOT_VALID
+                            : is_disabled                  ? PHASE_AT_REST
+                            : out->state == STATE_RUNNING  ? PHASE_RUNNING
+                            : out->state == STATE_STOPPING ? PHASE_STOPPING
+                                                           : PHASE_AT_REST;
+    return (struct gate_poll){phase, clock_now(), writer->interval, writer->follows_pause, true};
+}
+
+static double resolution_of(const struct register_config *entry, double value)
+{
+    return entry->plan.type == TYPE_FLOAT64   ? 0
+           : entry->plan.type == TYPE_FLOAT32 ? FLT_EPSILON * fabs(value)
+                                              : fabs(entry->scale);
+}
+
+/* After a gap, only what the device has said since counts. */
+static void take_report(const struct device_writer *writer, const struct gate *gate,
+                        struct gate_lane *lane)
+{
+    const struct drive *drive = lane->drive;
+    lane->reported = NAN;
+    if (drive->report_device == NO_REPORT)
+        return;
+    const struct device_config *reporter =
+        config_device(writer->exchange->config, drive->report_device);
+    int64_t since = writer->began_at - FRESH_MARGIN_NS -
+                    to_ns(FRESH_PERIODS * greater(reporter->period, writer->interval));
+    if (drive->report_device == writer->device &&
+        (gate->has_failed || gate->mode == GATE_CLOSED || writer->follows_pause))
+        since = writer->began_at;
+    if (atomic_load(&drive->reported_at) >= since)
+        lane->reported = atomic_load(&drive->reported);
+    lane->resolution +=
+        resolution_of(register_at(&reporter->reads, drive->report_value), lane->setpoint.position);
+}
+
+/* False if its registers cannot hold the setpoint. */
+static bool fill_lane(struct device_writer *writer, const struct gate *gate, struct gate_lane *lane)
+{
+    struct signal_ref signal = lane->drive->signal;
+    const double *now = &writer->snapshot.axes[signal.axis].slot[signal.slot];
+    bool has_rates = signal_table[signal.slot].flags & HAS_RATES, fits = true;
+    lane->setpoint = (struct pva){now[0], has_rates ? now[1] : 0, has_rates ? now[2] : 0};
+    lane->resolution = 0;
+    FOR_EACH_BIT (index, writer->position_entries) {
+        const struct register_config *entry = entry_at(writer, index);
+        if (entry->plan.signal.axis != signal.axis || entry->plan.signal.slot != signal.slot)
+            continue;
+        lane->resolution = greater(lane->resolution, resolution_of(entry, now[0]));
+        if (!register_holds(now[0], entry->plan.type, entry->scale)) {
+            log_limited(
+                &writer->saturation_limit, WARNING_SECONDS, LEVEL_WARNING,
+                "device %s: %s is %g, which does not fit %s at scale %g, so it is not valid",
+                writer->config->name, entry->signal, now[0], register_type_names[entry->plan.type],
+                entry->scale);
+            fits = false;
         }
-        writer->valid_axes |= out->valid ? BIT(axis) : 0;
     }
-    writer->stranded_axes = stranded;
+    take_report(writer, gate, lane);
+    return fits;
 }
 
-/* Encoding. */
-
-static double signal_value(const struct device_writer *writer, const struct register_config *entry)
+/* A drive that is refused may still be running at the last velocity that it heard. */
+static void apply_gate(struct device_writer *writer, int64_t axis)
 {
-    return register_signal_value(entry->plan.signal.slot, entry->plan.type,
-                                 writer->snapshot.axes[entry->plan.signal.axis].slot,
-                                 writer->snapshot.facts.tick);
-}
-
-static void encode(struct device_writer *writer, const struct register_config *entry,
-                   uint16_t *registers)
-{
-    const struct device_config *device = writer->link->config;
-    enum register_type type = entry->plan.type;
-    double value = signal_value(writer, entry);
-    register_encode(value, type, entry->scale, device->word_order, registers);
-
-    double sent = register_decode(registers, type, entry->scale, device->word_order);
-    /* Rounding accounts for half a count. */
-    if (type != TYPE_FLOAT32 && type != TYPE_FLOAT64 &&
-        fabs(sent - value) > 0.501 * fabs(entry->scale))
-        log_limited(&writer->saturation_limit, WARNING_SECONDS, LEVEL_WARNING,
-                    "device %s: %s is %g, which does not fit %s at scale %g, so %g is written",
-                    device->name, entry->signal, value, register_type_names[type], entry->scale,
-                    sent);
+    const struct gate *gate = &writer->gates[axis];
+    union axis_signals *signals = &writer->snapshot.axes[axis];
+    bool is_open = writer->open_axes & BIT(axis);
+    signals->out.valid = is_open;
+    for (int slot = 0; !is_open && slot < SIGNAL_COUNT; slot++)
+        if (signal_table[slot].flags & HAS_RATES)
+            signals->slot[slot + 1] = signals->slot[slot + 2] = 0;
+    for (const struct gate_lane *lane = gate->lanes;
+         is_open && lane < gate->lanes + gate->lane_count; lane++) {
+        int slot = lane->drive->signal.slot;
+        memcpy(&signals->slot[slot], &lane->offer,
+               signal_table[slot].flags & HAS_RATES ? sizeof lane->offer : sizeof(double));
+    }
 }
 
 /* Writing. */
 
-static enum device_outcome send_request(struct device_writer *writer,
-                                        const struct device_request *request, struct error *error)
+/*
+ * The message before may have been slow. A valid axis stays valid; the others keep the status
+ * that this poll was planned with, which must not announce setpoints that it leaves out.
+ */
+static bool refresh(struct device_outbox *outbox, struct error *error)
 {
+    struct device_writer *writer = (struct device_writer *)outbox;
     if (!await_fresh_tick(writer, error))
-        return DEVICE_WITHHELD;
-    /*
-     * The request before may have been slow. A valid axis stays valid; the others keep the status
-     * that this poll was planned with, which must not announce setpoints that it leaves out.
-     */
+        return false;
     board_read(&writer->exchange->board, writer->valid_axes, &writer->snapshot);
-    uint16_t registers[MODBUS_MAX_WRITE_REGISTERS];
-    FOR_EACH_BIT (index, request->entries) {
+    FOR_EACH_BIT (axis, writer->valid_axes)
+        apply_gate(writer, axis);
+    FOR_EACH_BIT (index, outbox->entries) {
         const struct register_config *entry = entry_at(writer, index);
-        encode(writer, entry, registers + entry->plan.address - request->address);
+        struct signal_ref signal = entry->plan.signal;
+        double value = register_signal_value(signal.slot, entry->plan.type,
+                                             writer->snapshot.axes[signal.axis].slot,
+                                             writer->snapshot.facts.tick);
+        if (!register_holds(value, entry->plan.type, entry->scale))
+            log_limited(&writer->saturation_limit, WARNING_SECONDS, LEVEL_WARNING,
+                        "device %s: %s is %g, which does not fit %s at scale %g, so the nearest "
+                        "value is written",
+                        writer->config->name, entry->signal, value,
+                        register_type_names[entry->plan.type], entry->scale);
+        outbox->value[index] = value;
     }
-    return device_link_write(writer->link, request, registers, error);
+    return true;
 }
 
-/* An exception does not hold the other requests back: they may carry a ramp to rest. */
-static enum device_outcome send_plan(struct device_writer *writer, const struct device_plan *plan,
-                                     struct error *error)
+void device_writer_init(struct device_writer *writer, struct exchange *exchange, int device)
 {
-    enum device_outcome worst = DEVICE_DONE;
-    for (int i = 0; i < plan->count && worst <= DEVICE_REFUSED; i++) {
-        enum device_outcome outcome = send_request(writer, &plan->requests[i], error);
-        worst = outcome > worst ? outcome : worst;
+    const struct device_config *config = config_device(exchange->config, device);
+    *writer = (struct device_writer){.outbox.refresh = refresh,
+                                     .config = config,
+                                     .device = device,
+                                     .exchange = exchange,
+                                     .interval = config->period};
+    for (int i = 0; i < config->writes.count; i++) {
+        writer->axes |= BIT(entry_at(writer, i)->plan.signal.axis);
+        writer->status_entries |= flags_of(entry_at(writer, i)) & TELLS_STATUS ? BIT(i) : 0;
+        writer->position_entries |= flags_of(entry_at(writer, i)) & POSITION ? BIT(i) : 0;
     }
-    return worst;
+    struct gate_lane *lane = writer->lanes;
+    for (int i = 0; i < exchange->drives.count; i++) {
+        struct drive *drive = &exchange->drives.at[i];
+        struct gate *gate = &writer->gates[drive->signal.axis];
+        if (drive->device != device)
+            continue;
+        if (gate->lane_count++ == 0)
+            gate->lanes = lane;
+        lane++->drive = drive;
+    }
 }
 
-static void plan_writes(const struct device_writer *writer, uint64_t entries,
-                        struct device_plan *plan)
+/* A device that is always slower than its period has no gaps, only a longer interval. */
+static void time_poll(struct device_writer *writer, bool has_reconnected)
 {
-    device_plan_make(plan, &writer->link->config->writes, entries, MODBUS_MAX_WRITE_REGISTERS);
+    int64_t now = clock_now();
+    double taken = to_seconds(now - writer->began_at), longest = PAUSE_INTERVALS * writer->interval;
+    writer->follows_pause = taken > longest;
+    if (!has_reconnected)
+        writer->interval =
+            greater(writer->interval + (lesser(lesser(taken, writer->last_taken), longest) - writer->interval) / 8,
+                    writer->config->period);
+    writer->last_taken = taken;
+    writer->began_at = now;
 }
 
-static enum device_outcome probe(struct device_writer *writer, struct error *error)
+bool device_writer_begin(struct device_writer *writer, bool has_reconnected)
 {
-    struct device_plan plan;
-    plan_writes(writer, BIT(0), &plan);
-    return device_link_probe(writer->link, &plan.requests[0], error);
+    time_poll(writer, has_reconnected);
+    if (has_reconnected)
+        writer->delivered_axes = 0; /* it may have restarted */
+    bool wants_report = false;
+    find_valid_axes(writer);
+    FOR_EACH_BIT (axis, writer->axes) {
+        struct gate *gate = &writer->gates[axis];
+        struct gate_poll poll = poll_of(writer, axis);
+        gate->has_failed |= has_reconnected;
+        for (int i = 0; i < gate->lane_count; i++)
+            wants_report |= gate->lanes[i].drive->report_device == writer->device &&
+                            gate_wants_report(gate, &poll);
+    }
+    return wants_report;
 }
 
-static enum device_outcome send_valid_entries(struct device_writer *writer, struct error *error)
+static void plan_outbox(struct device_writer *writer, struct gate_poll *polls)
 {
-    /* A stranded drive may still be running at the last velocity that it heard. */
-    struct device_plan plan;
-    plan_writes(writer,
-                writer->status_entries | entries_of(writer, writer->valid_axes) |
-                    (entries_of(writer, writer->stranded_axes) & ~writer->position_entries),
-                &plan);
-    if (plan.count == 0 && writer->link->config->reads.count == 0)
-        return probe(writer, error);
-
+    find_valid_axes(writer);
+    writer->open_axes = 0;
+    FOR_EACH_BIT (axis, writer->axes) {
+        struct gate *gate = &writer->gates[axis];
+        polls[axis] = poll_of(writer, axis);
+        for (int i = 0; i < gate->lane_count; i++)
+            polls[axis].fits &= fill_lane(writer, gate, &gate->lanes[i]);
+        writer->open_axes |= gate_decide(gate, &polls[axis]) ? BIT(axis) : 0;
+    }
+    struct device_outbox *outbox = &writer->outbox;
+    outbox->delivered = 0;
+    outbox->entries = writer->status_entries | entries_of(writer, writer->open_axes) |
+                      (entries_of(writer, writer->valid_axes) & ~writer->position_entries);
     /* A drive that is told "valid" first would act on whatever its setpoint registers held. */
-    uint64_t new_entries = entries_of(writer, writer->valid_axes & ~writer->delivered_axes);
-    if (plan.count > 1 && (new_entries & writer->status_entries)) {
-        struct device_plan setpoints;
-        plan_writes(writer, new_entries & ~writer->status_entries, &setpoints);
-        enum device_outcome outcome = send_plan(writer, &setpoints, error);
-        if (outcome != DEVICE_DONE)
-            return outcome;
-        writer->delivered_axes = writer->valid_axes;
-    }
-    return send_plan(writer, &plan, error);
+    uint64_t fresh = entries_of(writer, writer->open_axes & ~writer->delivered_axes);
+    outbox->leading = fresh & writer->status_entries ? fresh & ~writer->status_entries : 0;
 }
 
-enum device_outcome device_writer_poll(struct device_writer *writer, struct error *error)
+enum device_outcome device_writer_send(struct device_writer *writer,
+                                       const struct device_driver *driver, void *handle,
+                                       struct error *error)
 {
     bool at_rest = atomic_load(&writer->exchange->at_rest);
-    find_valid_axes(writer);
-    enum device_outcome outcome = send_valid_entries(writer, error);
-    if (outcome <= DEVICE_REFUSED)
-        writer->reached_at = clock_now();
-    if (outcome == DEVICE_DONE) {
-        writer->delivered_axes = writer->valid_axes;
-        writer->delivered_rest = at_rest;
+    if (writer->axes && !await_fresh_tick(writer, error))
+        return DEVICE_WITHHELD;
+    struct gate_poll polls[MAX_AXES];
+    plan_outbox(writer, polls);
+    struct device_outbox *outbox = &writer->outbox;
+    enum device_outcome outcome = driver->write(handle, outbox, error);
+
+    writer->delivered_axes &= writer->open_axes;
+    FOR_EACH_BIT (axis, writer->axes) {
+        uint64_t missing = entries_of(writer, BIT(axis)) & outbox->entries & ~outbox->delivered;
+        gate_settle(&writer->gates[axis], &polls[axis],
+                    !(missing & (writer->position_entries | writer->status_entries)));
+        writer->delivered_axes |= missing ? 0 : writer->open_axes & BIT(axis);
     }
+    writer->delivered_rest = at_rest && outcome == DEVICE_DONE;
     return outcome;
 }
 

@@ -1,21 +1,31 @@
-/* Writes signals to a device: only those that are valid, and only while they are fresh. */
+/* Chooses what a device is sent: fresh signals only, and positions only through a gate. */
 #pragma once
 
 #include "base/log.h"
 #include "rt/exchange.h"
-#include "transport/device/link.h"
+#include "transport/device/driver.h"
+#include "transport/device/gate.h"
 
+/* The device's thread's, but for `is_cut`. */
 struct device_writer {
-    struct device_link *link;
-    const struct exchange *exchange;
+    struct device_outbox outbox; /* first, so that its refresh finds the writer */
+    const struct device_config *config;
+    int device;
+    struct exchange *exchange;
+    _Atomic bool is_cut; /* ends a wait for the tick */
+
     uint64_t axes;           /* all that the write list names */
     uint64_t status_entries; /* those that are written for a waiting axis too */
     uint64_t position_entries;
-    uint64_t valid_axes;
-    uint64_t delivered_axes; /* whose setpoints the device has had on this connection */
-    uint64_t stranded_axes;  /* that ran on out of the device's reach, and are still faulted */
-    int64_t reached_at;
-    bool delivered_rest; /* it has the values at which the daemon stops */
+    uint64_t valid_axes, open_axes; /* as the board has them, and as this device is told */
+    uint64_t delivered_axes;        /* whose setpoints the device has had on this connection */
+    bool delivered_rest;            /* it has the values at which the daemon stops */
+    struct gate gates[MAX_AXES];
+    struct gate_lane lanes[MAX_DEVICE_VALUES];
+
+    int64_t began_at; /* of this poll */
+    double interval, last_taken; /* seconds between two polls: usually, and last time */
+    bool follows_pause;
 
     /* The tick last seen on the board, when that was, and a time before it was posted. */
     uint64_t seen_tick;
@@ -25,11 +35,14 @@ struct device_writer {
     struct log_limit saturation_limit;
 };
 
-void device_writer_init(struct device_writer *writer, struct device_link *link,
-                        const struct exchange *exchange);
+void device_writer_init(struct device_writer *writer, struct exchange *exchange, int device);
 
-/* Makes at least one request, unless the device has a read list. */
-enum device_outcome device_writer_poll(struct device_writer *writer, struct error *error);
+/* Starts a poll. True if the device should be asked where it is before it is written to. */
+bool device_writer_begin(struct device_writer *writer, bool has_reconnected);
+
+enum device_outcome device_writer_send(struct device_writer *writer,
+                                       const struct device_driver *driver, void *handle,
+                                       struct error *error);
 
 /* Whether the daemon has come to rest at setpoints that the device has not had. */
 bool device_writer_owes_rest(struct device_writer *writer);

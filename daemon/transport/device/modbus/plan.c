@@ -1,4 +1,4 @@
-#include "transport/device/plan.h"
+#include "transport/device/modbus/plan.h"
 
 #include "base/macros.h"
 

@@ -5,16 +5,9 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "transport/device/driver.h"
 #include "transport/device/lookup.h"
-#include "transport/device/plan.h"
-
-/* From best to worst. */
-enum device_outcome {
-    DEVICE_DONE,
-    DEVICE_REFUSED,  /* by an exception; the connection is still good */
-    DEVICE_WITHHELD, /* nothing was sent, for want of a fresh value */
-    DEVICE_LOST,     /* the connection is closed */
-};
+#include "transport/device/modbus/plan.h"
 
 struct device_link {
     const struct device_config *config;
@@ -23,7 +16,6 @@ struct device_link {
     int cut_fd; /* an eventfd, readable once the link is cut */
     pthread_mutex_t fd_lock;
     _Atomic bool is_cut;
-    bool is_connected;
     struct device_lookup *known, *pending;
     const struct addrinfo *address; /* of `known`: the one to try first */
 };
@@ -34,9 +26,6 @@ void device_link_close(struct device_link *link);
 
 /* From any thread: the call in progress and all later ones fail at once. */
 void device_link_cut(struct device_link *link);
-
-/* False if the link is cut first. */
-bool device_link_pause(struct device_link *link, int64_t ns);
 
 bool device_link_connect(struct device_link *link, struct error *error);
 

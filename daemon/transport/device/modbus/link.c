@@ -1,4 +1,4 @@
-#include "transport/device/link.h"
+#include "transport/device/modbus/link.h"
 
 #include <fcntl.h>
 #include <netinet/tcp.h>
@@ -88,7 +88,8 @@ static bool becomes_writable(struct device_link *link, int fd, int64_t ns)
     return ppoll(watched, COUNT_OF(watched), &patience, NULL) > 0 && watched[0].revents;
 }
 
-bool device_link_pause(struct device_link *link, int64_t ns)
+/* False if the link is cut first. */
+static bool device_link_pause(struct device_link *link, int64_t ns)
 {
     becomes_writable(link, -1, ns);
     return !atomic_load(&link->is_cut);
@@ -140,13 +141,13 @@ static bool connect_to(struct device_link *link, const struct addrinfo *address,
                        struct error *error)
 {
     int fd = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    link->is_connected =
+    bool is_connected =
         fd >= 0 && connect_socket(link, fd, address) && replace_descriptor(link, fd);
-    if (!link->is_connected)
+    if (!is_connected)
         error_set(error, "cannot connect: %m");
     if (fd >= 0)
         close(fd);
-    return link->is_connected;
+    return is_connected;
 }
 
 bool device_link_connect(struct device_link *link, struct error *error)
@@ -201,7 +202,6 @@ static enum device_outcome fail(struct device_link *link, int cause, const char 
         return DEVICE_REFUSED;
     /* libmodbus would take a late reply for that of the next request, and so on for ever. */
     replace_descriptor(link, link->cut_fd);
-    link->is_connected = false;
     return DEVICE_LOST;
 }
 

@@ -1,0 +1,118 @@
+#include "rt/drives.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+
+static void add_drive(struct drives *drives, const struct config *config, int device,
+                      struct signal_ref signal)
+{
+    for (const struct drive *other = drives->at; other < drives->at + drives->count; other++)
+        if (other->device == device && other->signal.axis == signal.axis &&
+            other->signal.slot == signal.slot)
+            return;
+    struct drive *drive = &drives->at[drives->count++];
+    *drive = (struct drive){
+        .device = device, .signal = signal, .report_device = NO_REPORT, .confirmed = NAN};
+
+    /* A PLC's reference may be a constant, or a register that it does not use. */
+    struct signal_ref input;
+    if (!whereabouts_of(&config->engine, signal, &input))
+        return;
+    const struct route *route = &config->engine.axes[input.axis].plan.routes[input.slot];
+    if (route->source >= FIRST_DEVICE_SOURCE) {
+        drive->report_device = route->source - FIRST_DEVICE_SOURCE;
+        drive->report_value = route->value;
+    }
+}
+
+void drives_init(struct drives *drives, const struct config *config)
+{
+    size_t most = 1;
+    for (int device = 0; device < config->devices.count; device++)
+        most += config_device(config, device)->writes.count;
+    *drives = (struct drives){.at = allocate(most, sizeof *drives->at)};
+    for (int device = 0; device < config->devices.count; device++) {
+        const struct list *writes = &config_device(config, device)->writes;
+        for (int axis = 0; axis < config->engine.axis_count; axis++) {
+            for (int i = 0; i < writes->count; i++) {
+                struct signal_ref signal = register_at(writes, i)->plan.signal;
+                if (signal.axis == axis && signal.slot < SIGNAL_COUNT &&
+                    (signal_table[signal.slot].flags & POSITION))
+                    add_drive(drives, config, device, signal);
+            }
+        }
+    }
+    drives_retune(drives, &config->engine);
+}
+
+void drives_free(struct drives *drives)
+{
+    free(drives->at);
+}
+
+union limit_numbers {
+    struct motion_limits limits;
+    double at[sizeof(struct motion_limits) / sizeof(double)];
+};
+
+struct motion_limits drive_limits(const struct drive *drive)
+{
+    union limit_numbers numbers;
+    for (int i = 0; i < COUNT_OF(numbers.at); i++)
+        numbers.at[i] = atomic_load(&drive->limits[i]);
+    return numbers.limits;
+}
+
+void drives_retune(struct drives *drives, const struct engine_config *config)
+{
+    for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
+        union limit_numbers numbers = {motion_limits_of(config, drive->signal)};
+        for (int i = 0; i < COUNT_OF(numbers.at); i++)
+            atomic_store_explicit(&drive->limits[i], numbers.at[i], memory_order_relaxed);
+    }
+}
+
+void drives_report(struct drives *drives, int device, const double *values)
+{
+    for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
+        if (drive->report_device == device && isfinite(values[drive->report_value])) {
+            atomic_store(&drive->reported, values[drive->report_value]);
+            atomic_store(&drive->reported_at, clock_now());
+        }
+    }
+}
+
+void drives_gather(struct drives *drives, struct input_frame *frame)
+{
+    for (const struct drive *drive = drives->at; drive < drives->at + drives->count; drive++)
+        frame->axes[drive->signal.axis].drives_elsewhere = 0;
+    for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
+        struct axis_frame *axis = &frame->axes[drive->signal.axis];
+        if (atomic_load(&drive->has_blocked) && atomic_exchange(&drive->has_blocked, false))
+            axis->events |= EVENT_DRIVE_BLOCKED;
+        bool is_elsewhere = atomic_load(&drive->is_elsewhere);
+        axis->drives_elsewhere |= is_elsewhere ? BIT(FIRST_DEVICE_SOURCE + drive->device) : 0;
+
+        double confirmed = axis->events & EVENT_RESET ? atomic_load(&drive->confirmed) : NAN;
+        if (!isnan(confirmed) && (is_elsewhere || !(axis->events & EVENT_DRIVE_KNOWN))) {
+            axis->events |= EVENT_DRIVE_KNOWN;
+            axis->drive_position = confirmed;
+        }
+    }
+}
+
+void drives_take_placings(struct drives *drives, struct engine *engine,
+                          const struct input_frame *frame)
+{
+    for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
+        struct signal_ref input;
+        if (whereabouts_of(engine->config, drive->signal, &input) &&
+            engine_has_reset_to_reference(engine, frame, input.axis))
+            atomic_store(&drive->confirmed, engine_signal(engine, input));
+        else if (isnan(atomic_load(&drive->confirmed)) &&
+                 engine->axes[drive->signal.axis].signals.out.valid)
+            atomic_store(&drive->confirmed, engine_signal(engine, drive->signal));
+    }
+}

@@ -1,0 +1,113 @@
+#include "rt/retained_format.h"
+
+#include <string.h>
+
+#include "base/macros.h"
+
+#define MAGIC "ADMITRET"
+#define VERSION_1_WORDS 6
+#define DAMAGED "it is damaged"
+
+static size_t copy_size(size_t words)
+{
+    return sizeof(struct retained_copy) + words * sizeof(uint64_t);
+}
+
+static size_t directory_size(const struct retained_header *file)
+{
+    return file->version == 1 ? 0 : file->record_count * sizeof(struct retained_record);
+}
+
+struct retained_copy *retained_copy_of(struct retained_header *file, size_t words, uint64_t number)
+{
+    return (struct retained_copy *)((char *)(file + 1) + directory_size(file) +
+                                    number % 2 * copy_size(words));
+}
+
+static uint64_t checksum(const struct retained_copy *copy, size_t words, uint64_t number)
+{
+    uint64_t sum = hash_scramble(number);
+    for (size_t i = 0; i < words; i++)
+        sum += retained_word_check(copy->words[i], i);
+    return sum;
+}
+
+static size_t words_in(const struct retained_record *records, size_t count)
+{
+    size_t words = 0;
+    for (size_t i = 0; i < count; i++)
+        words += records[i].words;
+    return words;
+}
+
+void retained_format(const struct retained_record *records, int count, struct buffer *file)
+{
+    size_t words = words_in(records, count);
+    struct retained_header header = {.version = RETAINED_VERSION,
+                                     .record_count = count,
+                                     .directory_hash =
+                                         hash_bytes(HASH_START, records, count * sizeof *records),
+                                     .newest = 1};
+    memcpy(header.magic, MAGIC, sizeof header.magic);
+    buffer_append(file, &header, sizeof header);
+    buffer_append(file, records, count * sizeof *records);
+    for (size_t i = 0; i < 2 * (words + 1); i++)
+        buffer_append(file, &(uint64_t){0}, sizeof(uint64_t));
+    for (uint64_t number = 0; number < 2; number++) {
+        struct retained_copy *copy =
+            retained_copy_of((struct retained_header *)file->data, words, number);
+        copy->checksum = checksum(copy, words, number);
+    }
+}
+
+uint32_t retained_axis_shape(const struct axis_config *axis)
+{
+    return axis->admittance.present | axis->actuator.present << 1;
+}
+
+/* Version 1 has only a hash of the axes' names and models, so they must be the file's first ones.
+ */
+static bool name_old_records(const struct retained_header *file, const struct engine_config *config,
+                             struct retained_content *content)
+{
+    uint64_t hash = HASH_START;
+    for (int i = 0; i < content->count && i < config->axis_count; i++) {
+        const struct axis_config *axis = &config->axes[i];
+        char models[] = {axis->admittance.present, axis->actuator.present};
+        hash = hash_bytes(hash, axis->name, strlen(axis->name) + 1);
+        hash = hash_bytes(hash, models, sizeof models);
+        content->old_records[i] =
+            (struct retained_record){.shape = retained_axis_shape(axis), .words = VERSION_1_WORDS};
+        memcpy(content->old_records[i].name, axis->name, sizeof axis->name);
+    }
+    content->records = content->old_records;
+    return content->count <= config->axis_count && hash == file->directory_hash;
+}
+
+const char *retained_parse(const struct buffer *bytes, const struct engine_config *config,
+                           struct retained_content *content)
+{
+    struct retained_header *file = (struct retained_header *)bytes->data;
+    if (bytes->size < sizeof *file || memcmp(file->magic, MAGIC, sizeof file->magic) != 0)
+        return DAMAGED;
+    if (file->version < 1 || file->version > RETAINED_VERSION)
+        return DAMAGED ", or from a newer admitd";
+    if (bytes->size < sizeof *file + directory_size(file))
+        return DAMAGED;
+
+    content->records = (const struct retained_record *)(file + 1);
+    bool is_old = file->version == 1;
+    size_t words = is_old ? (size_t)file->record_count * VERSION_1_WORDS
+                          : words_in(content->records, file->record_count);
+    if (bytes->size != sizeof *file + directory_size(file) + 2 * copy_size(words) ||
+        (!is_old &&
+         file->directory_hash != hash_bytes(HASH_START, content->records, directory_size(file))))
+        return DAMAGED;
+    const struct retained_copy *copy = retained_copy_of(file, words, file->newest);
+    if (copy->checksum != checksum(copy, words, file->newest))
+        return DAMAGED;
+    content->count = (int)file->record_count;
+    content->words = copy->words;
+    return !is_old || name_old_records(file, config, content) ? NULL
+                                                              : "it is from another axis layout";
+}
