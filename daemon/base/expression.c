@@ -162,7 +162,8 @@ static bool parse_built_in(struct parser *parser, const char *name, double *valu
         *value = functions[i].apply(*value);
         return check_finite(parser, *value, "the function's result");
     }
-    return FAIL(parser->error, "%s is not a known %s", name, called ? "function" : "name");
+    return FAIL(parser->error, "%s%s", name,
+                called ? " is not a known function" : EXPRESSION_UNKNOWN_NAME);
 }
 
 static bool parse_name(struct parser *parser, size_t length, double *value)

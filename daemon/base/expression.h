@@ -10,6 +10,8 @@
 
 #define EXPRESSION_MAX_DEPTH 64
 #define EXPRESSION_MAX_NAME 255
+/* What follows the name in that error. */
+#define EXPRESSION_UNKNOWN_NAME " is not a known name"
 
 enum variable_status {
     VARIABLE_FOUND,

@@ -83,3 +83,26 @@ def test_what_is_no_script_is_refused(content, cause, tmp_path):
     result = admitctl("import", path, check=False)
     assert result.returncode == 1
     assert f"{path}: " in result.stderr and cause in result.stderr
+
+
+def test_numbers_reach_a_block_rounded_as_octave_rounds_them(tmp_path):
+    script = """w = 1234.56789012345678; b = 'm/a';
+        set_param(b, 'wn_fin', num2str(w), 'z_fin', num2str(1/w), 'fin_max', num2str(w, 2));
+        set_param(b, 'fin_min', ['-' num2str(w, '%8.1f')], 'fin_maxrate', mat2str(w));
+        set_param(b, 'fin_act_0', sprintf('%.3e', pi), 'fin_act_vel', num2str(-pi));
+    """
+    stand_in = "1; function set_param(b, varargin), printf('%s\\n', varargin{:}); end\n"
+    (tmp_path / "script.m").write_text(stand_in + script)
+    given = run_tool(f"{OCTAVE} script.m", tmp_path).split()
+    values = values_of(output_of("import", "-", stdin=script))
+    assert len(values) == 7 and values == dict(zip(given[::2], map(float, given[1::2])))
+
+
+def test_set_outranks_the_script_and_settles_a_doubt():
+    script = "load gains.mat\nd2r = 1;\nwn_fin = 2*w; z_fin = 1; fin_max = 8*d2r; fin_min = 0;\n"
+    script += "fin_maxrate = 1; fin_act_0 = 0;"
+    options = ["--set", "w=5", "--set", "d2r=1/4"]
+    result = admitctl("import", "-", *options, input=script, check=False)
+    assert result.returncode == 1 and "stdin:1: fin_act_vel" in result.stderr
+    values = values_of(output_of("import", "-", *options, "--set", "fin_act_vel=3", stdin=script))
+    assert (values["wn_fin"], values["fin_max"], values["fin_act_vel"]) == (10, 2, 3)

@@ -92,7 +92,10 @@ START_TEST(import_returns_what_was_exported)
 
     struct buffer yaml = {0}, notes = {0};
     struct error error;
-    ck_assert(import_script("s.m", export("simulink", "x", &params), &yaml, &notes, &error));
+    struct script_workspace workspace = {0};
+    const char *script = export("simulink", "x", &params);
+    ck_assert(import_script("s.m", script, &workspace, &yaml, &notes, &error));
+    workspace_free(&workspace);
     ck_assert_str_eq(buffer_text(&notes), "");
     const double values[] = {params.natural_frequency, params.damping_ratio,
                              params.max_deflection,    params.min_deflection,

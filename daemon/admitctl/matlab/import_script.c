@@ -1,238 +1,175 @@
 #include "admitctl/matlab/import_script.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <math.h>
 
 #include "admitctl/matlab/reader.h"
-#include "base/memory.h"
-#include "base/number.h"
-#include "model/actuator/params.h"
-#include "schema/value.h"
-
-/* What add_block or set_param gives one parameter. It outranks a variable of that name. */
-struct setting {
-    long line; /* 0: there is none */
-    char *block, *argument;
-    bool failed;
-    struct error failure;
-    double value; /* unless the argument is a string, which Simulink evaluates after the script */
-};
 
 struct import {
     const char *name;
-    struct script script;
-    struct setting *settings; /* one for each of actuator_rows */
-    struct actuator_section section;
+    struct script_workspace *workspace;
+    struct script_blocks blocks;
+    struct error *error;
 };
 
-static bool is_string(const char *argument)
-{
-    size_t length = strlen(argument);
-    return length >= 2 && strchr("'\"", argument[0]) && argument[length - 1] == argument[0];
-}
+struct source {
+    double value; /* NaN if the script does not set it */
+    long line;
+};
 
-static char *copy_trimmed(const char *start, const char *end)
+static bool refuse_value(const struct import *import, int index, long line, const char *verdict)
 {
-    start += strspn(start, " \t");
-    while (end > start && strchr(" \t", end[-1]))
-        end--;
-    struct buffer copy = {0};
-    buffer_append(&copy, start, end > start ? end - start : 0);
-    return copy.data;
-}
-
-/* `*next` is at the parenthesis or comma before an argument. For the caller to free; NULL at the
- * end. */
-static char *next_argument(const struct script_statement *statement, const char **next)
-{
-    if (**next != '(' && **next != ',')
-        return NULL;
-    const char *start = *next + 1, *end = start;
-    while (*end && script_level_at(statement, end) > (*end == ',' ? 1 : 0))
-        end++;
-    *next = end;
-    return copy_trimmed(start, end);
-}
-
-/* The number in num2str(NUMBER, ...) or mat2str(NUMBER, ...), or else the whole argument. */
-static char *without_formatting(const char *argument)
-{
-    const char *open = strchr(argument, '('), *end = strchr(argument, '\0');
-    if (!open || !script_starts_with(argument, "num2str mat2str string") || end[-1] != ')')
-        return duplicate(argument);
-    const char *comma = strchr(open, ',');
-    return copy_trimmed(open + 1, comma ? comma : end - 1);
-}
-
-static void record_setting(struct script *script, struct setting *setting, long line,
-                           const char *block, const char *argument)
-{
-    if (setting->line && strcmp(block, setting->block) != 0 &&
-        strcmp(argument, setting->argument) != 0) {
-        error_set(&setting->failure,
-                  "line %ld sets it differently on another block; keep one actuator in the script",
-                  setting->line);
-        setting->failed = true;
-    } else if (script->depth) {
-        error_set(&setting->failure, "it is set inside the condition or loop of line %ld",
-                  script->outer_line);
-        setting->failed = true;
-    } else if (!is_string(argument)) {
-        char *number = without_formatting(argument);
-        setting->failed =
-            !workspace_evaluate(&script->workspace, number, &setting->value, &setting->failure);
-        free(number);
-    }
-    free(setting->block);
-    free(setting->argument);
-    setting->line = line;
-    setting->block = duplicate(block);
-    setting->argument = duplicate(argument);
-}
-
-static struct setting *setting_named(struct import *import, const char *argument)
-{
-    for (const struct param *row = actuator_rows; is_string(argument) && row->key; row++)
-        if (row->alias && strlen(argument) == strlen(row->alias) + 2 &&
-            !strncasecmp(argument + 1, row->alias, strlen(row->alias)))
-            return &import->settings[row - actuator_rows];
-    return NULL;
-}
-
-/* Reads add_block(SOURCE, BLOCK, NAME, VALUE, ...) and set_param(BLOCK, NAME, VALUE, ...). */
-static void observe_call(struct script *script, const struct script_statement *statement)
-{
-    const char *text = statement->text.data;
-    const char *call = strstr(text, "add_block") ?: strstr(text, "set_param");
-    if (!call || script_level_at(statement, call) ||
-        !script_starts_with(call, "add_block set_param"))
-        return;
-    const char *next = strchrnul(call, '(');
-    if (script_starts_with(call, "add_block"))
-        free(next_argument(statement, &next));
-    char *block = next_argument(statement, &next);
-    for (char *name; (name = next_argument(statement, &next));) {
-        char *argument = next_argument(statement, &next);
-        struct setting *setting = setting_named(script->context, name);
-        if (argument && setting && !setting->failed)
-            record_setting(script, setting, statement->line, block, argument);
-        free(name);
-        free(argument);
-    }
-    free(block);
-}
-
-static bool evaluate_setting(struct import *import, const struct setting *setting, double *value,
-                             struct error *error)
-{
-    if (setting->failed)
-        return FAIL(error, "%s", setting->failure.text);
-    *value = setting->value;
-    if (!is_string(setting->argument))
-        return true;
-    char *expression = copy_trimmed(setting->argument + 1, strchr(setting->argument, '\0') - 1);
-    bool known = workspace_evaluate(&import->script.workspace, expression, value, error);
-    free(expression);
-    return known;
-}
-
-/* `*line` is where the script sets the parameter, or 0 if it does not. */
-static bool take_parameter(struct import *import, const struct param *row, long *line,
-                           struct error *error)
-{
-    const struct setting *setting = &import->settings[row - actuator_rows];
-    const struct script_variable *variable = workspace_find(&import->script.workspace, row->alias);
-    void *field = param_field(row, &import->section);
-    double value;
-    bool known;
-    if (setting->line) {
-        *line = setting->line;
-        known = evaluate_setting(import, setting, &value, error);
-    } else if (variable) {
-        *line = variable->line;
-        value = variable->value;
-        known = !variable->doubt || FAIL(error, "%s", variable->doubt);
-    } else {
-        *line = 0;
-        return !row->fallback || value_parse(row, row->fallback, field, error);
-    }
-    if (known && value_parse(row, number_format(value).text, field, error))
-        return true;
-    error_prefix(error, "%s:%ld: %s%s: ", import->name, *line, row->alias,
-                 known ? "" : " cannot be worked out");
+    const char *alias = actuator_rows[index].alias;
+    if (line)
+        error_prefix(import->error, "%s:%ld: %s%s: ", import->name, line, alias, verdict);
+    else
+        error_prefix(import->error, "--set %s%s: ", alias, verdict);
     return false;
 }
 
-static bool refuse_unrelated(const char *name, struct error *error)
+/* What a block is given outranks the variable of that name. `block` may be NULL. */
+static bool take_value(const struct import *import, const struct script_block *block, int index,
+                       struct source *source)
+{
+    const struct block_setting *setting = block ? &block->settings[index] : NULL;
+    struct script_variable *variable =
+        workspace_find(import->workspace, actuator_rows[index].alias);
+    bool is_set = setting && setting->line, is_given = !is_set && variable && !variable->line;
+    const char *doubt = NULL;
+    bool known = true;
+    *source = (struct source){NAN, 0};
+    if (import->blocks.doubt.line && !is_given) {
+        source->line = import->blocks.doubt.line;
+        doubt = import->blocks.doubt.text;
+    } else if (is_set) {
+        source->line = setting->line;
+        doubt = setting->is_doubt ? setting->text : NULL;
+        known = doubt ||
+                workspace_evaluate(import->workspace, setting->text, &source->value, import->error);
+    } else if (variable) {
+        *source = (struct source){variable->value, variable->line};
+        doubt = variable->doubt;
+        variable->is_used = true;
+    } else if (import->workspace->unseen_line) {
+        source->line = import->workspace->unseen_line;
+        known = FAIL(import->error,
+                     "only this statement, which is not executed, may set it; give it with "
+                     "--set %s=VALUE",
+                     actuator_rows[index].alias);
+    } else {
+        return true;
+    }
+    if (doubt)
+        known = FAIL(import->error, "%s", doubt);
+    if (!known)
+        return refuse_value(import, index, source->line, " cannot be worked out");
+    return section_check_value(index, &source->value, import->error) ||
+           refuse_value(import, index, source->line, "");
+}
+
+static bool is_actuator(const struct script_block *block)
+{
+    bool has_setting = false;
+    for (int i = 0; i < BLOCK_VALUES; i++)
+        has_setting |= block->settings[i].line != 0;
+    return block->kind == NONLINEAR_ACTUATOR || (block->kind == OTHER_BLOCK && has_setting);
+}
+
+/* The first block that is the actuator, or NULL. Beside a linear one it must be so beyond doubt. */
+static bool find_actuator(const struct import *import, const struct script_block **actuator)
+{
+    const struct script_block *linear = NULL, *added = NULL;
+    for (const struct script_block *block = import->blocks.first; block; block = block->next) {
+        linear = block->kind == LINEAR_ACTUATOR ? block : linear;
+        if (!is_actuator(block))
+            continue;
+        if (block->source_is_doubtful)
+            return FAIL(import->error, "%s:%ld: the kind of block that this adds is not known",
+                        import->name, block->line);
+        *actuator = *actuator ?: block;
+        added = block->is_added ? block : added;
+    }
+    return !linear || added ||
+           FAIL(import->error,
+                "%s:%ld: this adds a Linear Second-Order Actuator; only the nonlinear one, which "
+                "has limits, is imported",
+                import->name, linear->line);
+}
+
+static bool agrees(const struct import *import, const struct script_block *first,
+                   const struct script_block *block, const struct source *sources)
+{
+    for (int i = 0; i < BLOCK_VALUES; i++) {
+        struct source other;
+        if (!take_value(import, block, i, &other))
+            return false;
+        if (other.value != sources[i].value && !(isnan(other.value) && isnan(sources[i].value))) {
+            error_set(import->error,
+                      "line %ld sets it differently on what may be another block; keep one "
+                      "actuator in the script, or import the saved model",
+                      first->settings[i].line ?: first->line);
+            return refuse_value(import, i, block->settings[i].line ?: block->line,
+                                " cannot be worked out");
+        }
+    }
+    return true;
+}
+
+static bool refuse_unrelated(const struct import *import)
 {
     struct buffer names = {0};
-    for (const struct param *row = actuator_rows; row->key; row++)
-        if (row->alias)
-            buffer_printf(&names, "%s%s", names.size ? ", " : "", row->alias);
-    error_set(error, "%s: the script sets none of the actuator's parameters: %s", name,
-              buffer_text(&names));
+    for (int i = 0; i < BLOCK_VALUES; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", actuator_rows[i].alias);
+    error_set(import->error, "%s: the script sets none of the actuator's parameters: %s",
+              import->name, buffer_text(&names));
     buffer_free(&names);
     return false;
 }
 
-static bool write_section(struct import *import, struct buffer *yaml, struct buffer *notes,
-                          struct error *error)
+static bool write_actuator(const struct import *import, struct buffer *yaml, struct buffer *notes)
 {
-    /* Indented to stand under "  - name: x". */
-    buffer_printf(yaml, "    actuator:\n");
-    long last_line = 0, limit_line = 0;
-    const struct actuator_params *params = &import->section.params;
-    for (const struct param *row = actuator_rows; row->key; row++) {
-        long line;
-        if (!row->alias)
-            continue;
-        if (!take_parameter(import, row, &line, error))
+    const struct script_block *actuator = NULL;
+    struct source sources[BLOCK_VALUES];
+    if (!find_actuator(import, &actuator))
+        return false;
+    for (int i = 0; i < BLOCK_VALUES; i++)
+        if (!take_value(import, actuator, i, &sources[i]))
             return false;
-        if (!line) {
+    for (const struct script_block *block = actuator; block; block = block->next)
+        if (is_actuator(block) && !agrees(import, actuator, block, sources))
+            return false;
+
+    double values[BLOCK_VALUES];
+    bool sets_any = false;
+    for (int i = 0; i < BLOCK_VALUES; i++) {
+        const struct param *row = &actuator_rows[i];
+        values[i] = sources[i].value;
+        if (isnan(values[i]) && actuator && actuator->kind == NONLINEAR_ACTUATOR &&
+            block_default(i) != yaml_default(i)) {
+            values[i] = block_default(i);
+            buffer_printf(notes, "%s: %s is not set, so it has the block's default, %g\n",
+                          import->name, row->alias, values[i]);
+        } else if (isnan(values[i])) {
             buffer_printf(notes, "%s: %s is not set, so %s keeps its default\n", import->name,
                           row->alias, row->key);
-            continue;
         }
-        const void *field = param_field(row, &import->section);
-        buffer_printf(yaml, "      %s: ", row->key);
-        value_format(row, field, yaml);
-        buffer_printf(yaml, "  # %s\n", row->alias);
-        last_line = line;
-        if (field == &params->min_deflection || field == &params->max_deflection)
-            limit_line = line;
+        sets_any |= !isnan(values[i]);
     }
-    if (!last_line)
-        return refuse_unrelated(import->name, error);
-    if (params->min_deflection >= params->max_deflection)
-        return FAIL(error, "%s:%ld: fin_min (%g) must be below fin_max (%g)", import->name,
-                    limit_line, params->min_deflection, params->max_deflection);
-    buffer_printf(
-        yaml, "      # substeps and samplingTime do not cross: Simulink's block has neither.\n");
-    if (import->script.unfollowed_line)
-        buffer_printf(notes,
-                      "%s:%ld: this is not executed; check that it changes none of the values\n",
-                      import->name, import->script.unfollowed_line);
-    return true;
+    if (!sets_any)
+        return refuse_unrelated(import);
+    if (section_write(values, yaml, import->error))
+        return true;
+    error_prefix(import->error, "%s:%ld: ", import->name,
+                 sources[block_value_named("fin_min")].line
+                     ?: sources[block_value_named("fin_max")].line);
+    return false;
 }
 
-bool import_script(const char *name, const char *utf8, struct buffer *yaml, struct buffer *notes,
-                   struct error *error)
+bool import_script(const char *name, const char *utf8, struct script_workspace *workspace,
+                   struct buffer *yaml, struct buffer *notes, struct error *error)
 {
-    int rows = 1;
-    while (actuator_rows[rows].key)
-        rows++;
-    struct import import = {
-        .name = name,
-        .script = {.observe = observe_call, .context = &import},
-        .settings = allocate(rows, sizeof *import.settings),
-    };
-    bool done = script_read(&import.script, name, utf8, error) &&
-                write_section(&import, yaml, notes, error);
-    workspace_clear(&import.script.workspace);
-    for (int i = 0; i < rows; i++) {
-        free(import.settings[i].block);
-        free(import.settings[i].argument);
-    }
-    free(import.settings);
+    struct import import = {.name = name, .workspace = workspace, .error = error};
+    bool done = script_read(name, utf8, workspace, &import.blocks, error) &&
+                write_actuator(&import, yaml, notes);
+    script_blocks_free(&import.blocks);
     return done;
 }

@@ -1,18 +1,28 @@
 #include "admitctl/matlab/statement.h"
 
 #include <ctype.h>
-#include <string.h>
+
+#include "admitctl/matlab/words.h"
 
 #define MAX_LEVEL 100
 
 struct nesting {
     long parentheses, brackets;
+    size_t trimmed_size; /* of the text so far, without the blanks at its end */
+    bool is_expression;  /* and so no command, whose words may be quoted after a blank */
+    bool has_handle;
 };
 
 static void put(struct script_statement *statement, char c, long level)
 {
     buffer_append(&statement->text, &c, 1);
-    buffer_append(&statement->levels, &(char){level < MAX_LEVEL ? level : MAX_LEVEL}, 1);
+    buffer_append(&statement->levels, &(char){level}, 1);
+}
+
+static long level_of(const struct nesting *open)
+{
+    long level = open->parentheses + open->brackets;
+    return level < MAX_LEVEL ? level : MAX_LEVEL;
 }
 
 static void skip_line(struct script_scanner *scanner)
@@ -44,13 +54,32 @@ static void skip_block_comments(struct script_scanner *scanner)
         scanner->unclosed_line = first_line;
 }
 
-/* Straight after a value, an apostrophe transposes. */
-static bool opens_string(const struct script_statement *statement, char c)
+/* After a value an apostrophe transposes. In a matrix, a command or @() 'a', a blank prevents it.
+ */
+static bool opens_string(const struct script_statement *statement, const struct nesting *open,
+                         char c)
 {
     if (c != '\'' || !statement->text.size)
         return c == '"' || c == '\'';
-    unsigned char before = statement->text.data[statement->text.size - 1];
-    return !isalnum(before) && !strchr("_.)]}'\"", before);
+    bool blanks_count = open->brackets || !open->is_expression || open->has_handle;
+    size_t size = blanks_count ? statement->text.size : open->trimmed_size;
+    return !script_ends_value(statement->text.data[size - 1]);
+}
+
+/* Keywords need no comma around them: "if (a) b = 1 end". */
+static bool starts_another(const struct script_statement *statement, const struct nesting *open,
+                           const char *next)
+{
+    const char *text = statement->text.data;
+    if (!open->trimmed_size || level_of(open) || (!isalpha((unsigned char)*next) && *next != '['))
+        return false;
+    char last = text[open->trimmed_size - 1];
+    if (open->trimmed_size < statement->text.size ? !script_ends_value(last) : last != ')')
+        return false;
+    if (script_starts_with(text, SCRIPT_HEADERS))
+        return open->trimmed_size > expression_name_length(text);
+    return script_starts_with(text, "else try otherwise do end") ||
+           (open->is_expression && script_starts_with(next, "else elseif " SCRIPT_CLOSERS));
 }
 
 static void copy_string(struct script_scanner *scanner, struct script_statement *statement,
@@ -64,16 +93,22 @@ static void copy_string(struct script_scanner *scanner, struct script_statement 
             put(statement, quote, level);
             return;
         }
-        scanner->next += c == quote;
-        put(statement, c, level + 1);
+        put(statement, c, SCRIPT_IN_STRING);
+        if (c == quote)
+            put(statement, *scanner->next++, SCRIPT_IN_STRING);
     }
+    statement->has_open_string = true;
 }
 
 static void copy_symbol(struct script_statement *statement, char c, struct nesting *open)
 {
     open->parentheses -= c == ')' && open->parentheses;
     open->brackets -= (c == ']' || c == '}') && open->brackets;
-    put(statement, c, open->parentheses + open->brackets);
+    put(statement, c, level_of(open));
+    open->is_expression |= c == '=' || c == '(';
+    open->has_handle |= c == '@';
+    if (!isblank((unsigned char)c))
+        open->trimmed_size = statement->text.size;
     open->parentheses += c == '(';
     open->brackets += c == '[' || c == '{';
 }
@@ -90,7 +125,7 @@ static void scan(struct script_scanner *scanner, struct script_statement *statem
 {
     struct nesting open = {0};
     for (char c; (c = *scanner->next);) {
-        long level = open.parentheses + open.brackets;
+        long level = level_of(&open);
         bool continued = !strncmp(scanner->next, "...", 3);
         if (!statement->text.size)
             statement->line = scanner->line;
@@ -101,8 +136,11 @@ static void scan(struct script_scanner *scanner, struct script_statement *statem
             if (!statement->text.size || (!continued && !open.brackets))
                 return;
             put(statement, ' ', level);
-        } else if (opens_string(statement, c)) {
+        } else if (opens_string(statement, &open, c)) {
             copy_string(scanner, statement, level);
+            open.trimmed_size = statement->text.size;
+        } else if (starts_another(statement, &open, scanner->next)) {
+            return;
         } else {
             scanner->next++;
             if (!level && (c == ';' || (c == ',' && !is_decimal_comma(statement, scanner->next))))
@@ -123,6 +161,7 @@ bool script_statement_next(struct script_scanner *scanner, struct script_stateme
     }
     buffer_clear(&statement->text);
     buffer_clear(&statement->levels);
+    statement->has_open_string = false;
     while (*scanner->next && !statement->text.size)
         scan(scanner, statement);
     return statement->text.size;
@@ -132,4 +171,43 @@ void script_statement_free(struct script_statement *statement)
 {
     buffer_free(&statement->text);
     buffer_free(&statement->levels);
+}
+
+bool script_is_assignment(const char *text)
+{
+    text += *text == '.';
+    text += !strncmp(text, "**", 2);
+    text += *text && strchr("+-*/\\^|&", *text);
+    return text[0] == '=' && text[1] != '=';
+}
+
+const char *script_skip_selectors(const struct script_statement *statement, const char *text)
+{
+    while (*text && (script_level_at(statement, text) || strchr("(){}[]." SCRIPT_BLANKS, *text)))
+        text += *text == '.' ? 1 + expression_name_length(text + 1) : 1;
+    return text;
+}
+
+const char *script_find_call(const struct script_statement *statement, const char *text,
+                             const char *functions)
+{
+    const char *start = statement->text.data;
+    while (*text) {
+        size_t length = expression_name_length(text);
+        if (!length || script_level_at(statement, text) == SCRIPT_IN_STRING) {
+            text += length ?: 1;
+            continue;
+        }
+        const char *dot = memrchr(text, '.', length), *rest = skip_blanks(text + length);
+        bool is_called = *rest == '(' || (text > start && text[-1] == '@') ||
+                         (text == start && !dot && !script_is_assignment(rest) && *rest != '{');
+        if (is_called && script_starts_with(dot ? dot + 1 : text, functions))
+            return text;
+        const char *quote = skip_blanks(rest + (*rest == '('));
+        if (*quote && strchr("'\"", *quote) && script_starts_with(quote + 1, functions) &&
+            script_starts_with(text, "feval builtin str2func cellfun arrayfun"))
+            return quote + 1;
+        text = rest;
+    }
+    return NULL;
 }

@@ -5,11 +5,20 @@
 
 #include "base/buffer.h"
 
+/* With Octave's own words. A header is a keyword that an expression follows. */
+#define SCRIPT_HEADERS "if elseif for parfor while switch case function"
+#define SCRIPT_CLOSERS                                                                             \
+    "end endif endfor endparfor endwhile endswitch endfunction end_try_catch end_unwind_protect"
+
+#define SCRIPT_IN_STRING 127
+
+/* It has a keyword only at its start: "if a b = 1 end" is three statements. */
 struct script_statement {
     long line;
     struct buffer text;
-    /* For each byte of the text, how many brackets and strings enclose it, up to 100. */
+    /* For each byte of the text, how many brackets enclose it, up to 100; or SCRIPT_IN_STRING. */
     struct buffer levels;
+    bool has_open_string; /* its line ends inside a string, so that it may hide others */
 };
 
 struct script_scanner {
@@ -27,3 +36,16 @@ static inline int script_level_at(const struct script_statement *statement, cons
 {
     return statement->levels.data[byte - statement->text.data];
 }
+
+/* Whether `text` starts with = but not ==, or with one of Octave's forms such as += and .*=. */
+bool script_is_assignment(const char *text);
+
+/* Past the indices and fields of a(1).b{2}, or past a bracketed list. */
+const char *script_skip_selectors(const struct script_statement *statement, const char *text);
+
+/*
+ * The first place from `text` on where one of the space-separated functions is used: as a command,
+ * a call, a method, a handle, or by name through feval and its kin. NULL if there is none.
+ */
+const char *script_find_call(const struct script_statement *statement, const char *text,
+                             const char *functions);
