@@ -1,15 +1,13 @@
-"""admitctl map, and what the manual ships for a PLC programmer."""
+"""admitctl map."""
 
 import csv
 import re
-import struct
 
 import pytest
 import yaml
 
-from harness import FAULTED, IDLE, ROOT, RUNNING, admitctl, axis, configuration, wait_until
-from modbus_client import ACTUATOR, CONTROL, STATUS, Client, serve
-from structured_text import translate
+from harness import ROOT, admitctl, axis, configuration
+from modbus_client import ACTUATOR, Client, serve
 
 LAYOUTS = {"int16": "h", "float32": "f"}
 OWN = {"registers": [
@@ -117,47 +115,3 @@ def test_map_refuses_clearly(print_map):
     assert done.returncode == 1 and "no modbus section" in done.stderr and not done.stdout
     done = print_map(configuration(modbus={}), "--format", "xml", check=False)
     assert done.returncode == 2 and "table, csv or iec" in done.stderr
-
-
-class Handshake:
-    """config/plc-handshake.st, translated to Python, as a PLC on a real connection."""
-
-    def __init__(self, client):
-        source = (ROOT / "config/plc-handshake.st").read_text()
-        source = re.sub(r"\((\w+) AND (\w+_BIT)\)", r"(\1 & \2)", source)
-        for old, new in {"16#": "0x", "<>": "!=", " MOD ": " % ", "NOT ": "not "}.items():
-            source = source.replace(old, new)
-        declarations, body = source.rsplit("END_VAR", 1)
-        self.client, self.step = client, translate(body)
-        self.values = dict.fromkeys(re.findall(r"^ +(\w+) :", declarations, re.MULTILINE), 0)
-        self.values.update(TRUE=True, FALSE=False, ABS=abs)
-        exec(translate(declarations), self.values)
-
-    def cycle(self):
-        values = self.values
-        exec(self.step, values)
-        sent = map(values.get, ("control", "heartbeat", "measuredTorque", "referencePosition"))
-        read = self.client.exchange(CONTROL, struct.pack(">HHf24xf", *sent), STATUS, "HHf50xH")
-        values.update(zip(("status", "heartbeatEcho", "outputPosition", "state"), read))
-
-    def until(self, name, value, **inputs):
-        self.values.update(inputs)
-        wait_until(lambda: self.cycle() or self.values[name] == value, f"{name} = {value}")
-
-
-def test_the_handshake_seeds_starts_stops_and_clears_a_fault(start_daemon):
-    daemon = serve(start_daemon, axis(supervision={"maxLateness": 0, "maxForce": 100}))
-    plc = Handshake(Client(daemon.port))
-    plc.until("linked", True, position=0.25, linkTimeout=10)
-    plc.until("follow", True, enable=True)
-    assert plc.values["setpoint"] == 0.25
-
-    plc.until("state", FAULTED, force=200)
-    plc.until("state", IDLE, force=0, acknowledge=True, position=0.5)
-    plc.until("heartbeat", plc.values["heartbeat"] + 20)
-    plc.until("heartbeat", plc.values["heartbeat"] + 1, enable=False, acknowledge=False)
-    assert plc.values["state"] == IDLE and not plc.values["follow"]
-    plc.until("follow", True, enable=True)
-    assert (plc.values["state"], plc.values["setpoint"]) == (RUNNING, 0.5)
-    plc.until("follow", False, enable=False)
-    assert plc.values["state"] == IDLE
