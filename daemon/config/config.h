@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
-#include "config/transport_config.h"
+#include "config/device_config.h"
 #include "engine/axis_config.h"
 
 #define CONFIG_VERSION 1

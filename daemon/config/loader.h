@@ -44,5 +44,19 @@ bool bind_setting(struct loader *loader, const struct setting *setting);
 bool validate_axis(struct loader *loader, struct axis_config *axis);
 bool validate_transports(struct loader *loader);
 
+struct register_list {
+    const struct param *row;
+    const struct list *entries;
+    const char *prefix;
+    int first, end; /* first is UNSET if the first entry must state its address */
+    bool may_overlap;
+};
+
+/* Works out each entry's signal, type and address. */
+bool plan_registers(struct loader *loader, struct register_list list);
+
+/* validate_device.c, for validate_transports. */
+bool validate_device(struct loader *loader, struct device_config *device);
+
 /* routing.c: connections resolved, and which axes wait and stop together. */
 bool route_axes(struct loader *loader);

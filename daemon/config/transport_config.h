@@ -1,12 +1,12 @@
-/* The parameters of the Modbus server, of polled devices and of shared memory. */
+/* The parameters of the Modbus server and of shared memory. */
 #pragma once
 
 #include "config/address.h"
 #include "engine/axis_config.h"
 
+#define MODBUS_PORT 502
 #define USER_REGISTERS_FIRST 100
 #define USER_REGISTERS_END 1000
-#define MAX_DEVICE_VALUES 64
 
 enum word_order {
     ORDER_ABCD,
@@ -76,26 +76,9 @@ struct modbus_config {
     } plan;
 };
 
-/* In the order of driver_names. */
-enum device_driver_id {
-    DRIVER_MODBUS_TCP,
-    DEVICE_DRIVER_COUNT,
-};
-
-struct device_config {
-    char name[NAME_SIZE];
-    int driver;
-    char address[256];
-    int unit, word_order;
-    double period, timeout;
-    struct list reads, writes; /* of struct register_config */
-
-    struct endpoint endpoint;
-};
-
 struct shared_memory_config {
     bool enable;
     char group[NAME_SIZE + 1];
 };
 
-extern const struct param modbus_rows[], device_rows[], shared_memory_rows[];
+extern const struct param modbus_rows[], shared_memory_rows[];

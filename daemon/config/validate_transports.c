@@ -4,9 +4,6 @@
 #include "config/loader.h"
 #include "config/paths.h"
 
-#define MODBUS_PORT 502
-#define LAST_UNIT 247
-
 static enum register_type natural_type(int slot)
 {
     if (slot >= SIGNAL_COUNT)
@@ -38,14 +35,6 @@ static bool plan_content(struct loader *loader, const char *path, struct registe
     return true;
 }
 
-struct register_list {
-    const struct param *row;
-    const struct list *entries;
-    const char *prefix;
-    int first, end; /* first is UNSET if the first entry must state its address */
-    bool may_overlap;
-};
-
 static bool plan_register(struct loader *loader, const struct register_list *list, int index)
 {
     struct register_config *entry = list_item(list->row, list->entries, index);
@@ -73,7 +62,7 @@ static bool plan_register(struct loader *loader, const struct register_list *lis
     return true;
 }
 
-static bool plan_registers(struct loader *loader, struct register_list list)
+bool plan_registers(struct loader *loader, struct register_list list)
 {
     for (int i = 0; i < list.entries->count; i++)
         if (!plan_register(loader, &list, i))
@@ -124,26 +113,6 @@ static bool validate_modbus(struct loader *loader, struct modbus_config *modbus)
            plan_registers(loader, (struct register_list){
                                       param_find(modbus_rows, "registers"), &modbus->registers,
                                       "modbus", USER_REGISTERS_FIRST, USER_REGISTERS_END, false});
-}
-
-static bool validate_device(struct loader *loader, struct device_config *device)
-{
-    char path[FULL_PATH_SIZE];
-    path_extend(path, "devices", device->name);
-    if (config_find_axis(loader->config, device->name, loader->error) >= 0)
-        return REFUSE(loader, path, "name", "an axis has this name already");
-    if (!endpoint_parse(device->address, MODBUS_PORT, &device->endpoint, loader->error))
-        return REFUSE_AS_TOLD(loader, path, "address");
-    if (device->unit > LAST_UNIT && device->unit != 255)
-        return REFUSE(loader, path, "unit", "248 to 254 are reserved");
-    if (device->reads.count == 0 && device->writes.count == 0)
-        return REFUSE(loader, path, "", "a device needs a read list, a write list or both");
-    return plan_registers(loader,
-                          (struct register_list){param_find(device_rows, "read"), &device->reads,
-                                                 path, UNSET, 65536, true}) &&
-           plan_registers(loader,
-                          (struct register_list){param_find(device_rows, "write"), &device->writes,
-                                                 path, UNSET, 65536, false});
 }
 
 bool validate_transports(struct loader *loader)

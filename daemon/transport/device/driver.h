@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "config/transport_config.h"
+#include "config/device_config.h"
 
 /* From best to worst. */
 enum device_outcome {

@@ -1,7 +1,7 @@
 /* Groups a device's values into as few requests as will cover them, and no other register. */
 #pragma once
 
-#include "config/transport_config.h"
+#include "config/device_config.h"
 
 struct device_request {
     enum register_table table;
