@@ -96,6 +96,10 @@ static bool decode_stretch(struct text_decoder *decoder, const char *bytes, size
         !choose_encoding(decoder, raw, end - raw, error))
         return false;
 
+    /* Most text is ASCII, which needs no converting. */
+    while (decoder->started && !decoder->utf16 && in < end && !(*in & 0x80))
+        in++;
+    out = mempcpy(out, raw, in - raw);
     int cause = 0;
     for (char *stop = in; decoder->started && in < end && cause != ENOTSUP;) {
         stop = decoder->utf16 ? end : end_of_unicode(stop > in ? stop : in, end);

@@ -22,7 +22,7 @@ static bool too_long(const struct scanner *scanner)
     return scanner->at.offset - scanner->first.offset > CSV_MAX_ROW_BYTES;
 }
 
-static int current(struct scanner *scanner)
+ALWAYS_INLINE int current(struct scanner *scanner)
 {
     return too_long(scanner) ? TEXT_END : text_window_at(scanner->window, scanner->at.offset);
 }
