@@ -112,6 +112,7 @@ TWO_PACES = ("Name,fast,Name,slow\nData-Type,REAL64,Data-Type,REAL64\nSampleTime
     ("t_ms,101,205\n0,9,2\n2,9,4\n4,9,6\n", f"--map 205={FORCE}"),
     (f"timeMs,time,{FORCE}\n7,0,2\n8,0.002,4\n9,0.004,6\n", ""),
     (f"t,time,{FORCE}\nx,y,2\nx,y,4\nx,y,6\n", "--rate 500"),
+    ("Time,F\nms,N\n0,2\n2,4\n4,6\n", f"--map 1=time --map 2={FORCE}"),
     ("loop_us,F\n0,2\n2000,4\n4000,6\n", f"--map loop_us=time --map F={FORCE}"),
 ])
 def test_other_layouts(text, options):
@@ -120,7 +121,7 @@ def test_other_layouts(text, options):
 
 def test_an_empty_cell_holds_and_is_no_edge():
     text = f"{FORCE},x/tare,n\n,,1\n3,1,1\n,,1\n,1,1\n"
-    done = simulate(text, "--signals x/admittance/sensedForce --duration 0.3")
+    done = simulate(text, "--signals x/admittance/sensedForce --duration 0.5")
     assert forces(done)[:4] == [0, 3, 3, 3] and done.stdout.endswith(",3,3\n")
 
 
@@ -141,6 +142,7 @@ def test_an_empty_cell_holds_and_is_no_edge():
     (TWO_PACES, "--map Name=time", 1, "give the number"),
     (f"time,{FORCE}\n0,\n1,\n", "", 1, "empty in every row"),
     (f"time,{FORCE},speed\n0,1\n", "", 1, "this row has 2 cells"),
+    (f"n,{FORCE}\n1,2\nTotal,2\n", "--rate 500", 1, ':3: the row "Total" is no sample'),
     ("a,b\n1,2\n", f"--map 3={FORCE}", 1, "has columns 1 to 2"),
     ("a,b\n1,2\n", f"--map 0={FORCE}", 1, "has columns 1 to 2"),
     *[("a\n1\n", f"--rate {rate}", 2, "rows a second") for rate in ("0", "-5", "inf", "fast")],

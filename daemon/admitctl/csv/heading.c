@@ -83,7 +83,9 @@ enum time_naming heading_names_time(const char *text)
 double heading_time_units(const char *text)
 {
     struct heading heading = split_heading(text);
-    double count = units_per_second(heading.name + find_unit(heading.name));
+    double count = units_per_second(heading.name);
+    if (count == 0)
+        count = units_per_second(heading.name + find_unit(heading.name));
     /* "hh:mm:ss" and "UTC" describe a clock. */
     if (!*heading.unit || strchr(heading.unit, ':') || !strcasecmp(heading.unit, "UTC"))
         return count;

@@ -19,5 +19,5 @@ enum time_naming {
 
 enum time_naming heading_names_time(const char *text);
 
-/* Units a second, by the brackets or the end of any heading. 0: none is given; -1: not of time. */
+/* Units a second, by any heading's brackets or last word. 0: none is given; -1: not of time. */
 double heading_time_units(const char *text);

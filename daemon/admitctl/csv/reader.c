@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "admitctl/csv/clock.h"
 #include "admitctl/csv/header.h"
 #include "admitctl/csv/value.h"
 #include "base/memory.h"
@@ -136,6 +137,18 @@ static bool check_quoted_lines(struct csv_reader *reader, struct csv_place place
     return true;
 }
 
+/* Where no time column would refuse it, a spreadsheet's last row would pass for a sample. */
+static bool check_no_summary(const struct csv_reader *reader, struct error *error)
+{
+    static const char *const labels[] = {"total", "sum", "average", "mean"};
+    const char *label = csv_cell(reader, 0);
+    for (int i = 0; *label > '9' && i < COUNT_OF(labels); i++)
+        if (!strcasecmp(label, labels[i]))
+            return FAIL(error, "%s:%ld: the row \"%s\" is no sample; remove it, or put # before it",
+                        csv_file_name(reader), csv_line(reader), label);
+    return true;
+}
+
 enum csv_result csv_next_row(struct csv_reader *reader, struct error *error)
 {
     struct csv_place place;
@@ -152,8 +165,10 @@ enum csv_result csv_next_row(struct csv_reader *reader, struct error *error)
     } while (!reader->row.filled ||
              (reader->row.filled == 1 && !strcmp(csv_cell(reader, 0), "EOF")));
     reader->rows_read++;
-    return check_quoted_lines(reader, place, error) && check_width(reader, error) ? CSV_ROW
-                                                                                  : CSV_ERROR;
+    return check_quoted_lines(reader, place, error) && check_width(reader, error) &&
+                   check_no_summary(reader, error)
+               ? CSV_ROW
+               : CSV_ERROR;
 }
 
 bool csv_writer_waits(struct csv_reader *reader)
@@ -230,8 +245,10 @@ static bool check_mark(struct csv_reader *reader, const struct csv_value *cell, 
 
 static bool row_has_value(const struct csv_row *row)
 {
+    struct clock_reading clock;
     for (int column = 0; column < row->filled; column++)
-        if (csv_is_value(csv_row_cell(row, column)))
+        if (csv_is_value(csv_row_cell(row, column)) ||
+            clock_parse(csv_row_cell(row, column), &clock))
             return true;
     return false;
 }
