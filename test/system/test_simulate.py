@@ -69,7 +69,7 @@ def test_a_row_holds_until_the_next_time(heading, times):
 
 
 def test_a_command_between_two_ticks_is_not_lost():
-    table = f"time,{FORCE},x/tare\n0,3,0\n0.0012,3,1\n0.0014,3,0\n0.2,3,0\n"
+    table = f"time,{FORCE},x/tare\n0,3,0\n0.0012,3,1\n0.0014,3,0\n0.5,3,0\n"
     sensed = columns(simulate(table).stdout)["x/admittance/sensedForce"]
     assert (sensed[0], sensed[-1]) == (3, 0)
 
