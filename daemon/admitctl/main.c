@@ -25,6 +25,7 @@
     X(record)                                                                                      \
     X(replay)                                                                                      \
     X(plot)                                                                                        \
+    X(identify)                                                                                    \
     X(export)                                                                                      \
     X(import)
 
