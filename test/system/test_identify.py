@@ -93,7 +93,7 @@ def test_the_manuals_example():
 
 def test_tones_are_listed_and_widen_the_dead_zone():
     def hum(time):
-        return 40 + 0.3 * math.sin(2 * math.pi * 50.4 * time) + 0.1 * math.sin(2 * math.pi * 117 * time)
+        return 40 + 0.3 * math.sin(math.tau * 50.4 * time) + 0.1 * math.sin(math.tau * 117 * time)
 
     found = identify(table(computed(tapping, wall, extra=hum)))
     assert_found(found, 30000, 0.007, 0.1)
@@ -145,7 +145,7 @@ def test_a_delay_that_the_trace_cannot_tell_comes_with_its_doubt(tmp_path):
     assert re.search(r"the delay could be off by \d+ ms", done.stderr)
 
 
-@pytest.mark.parametrize("hand", [PUSH, {"x": [0.1, 0.3], "y": [0, 10]}, {"x": [0, 1], "y": [0, 0]}])
+@pytest.mark.parametrize("hand", [PUSH, {"x": [0.1, 0.3], "y": [0, 10]}, {"x": [0], "y": [0]}])
 def test_a_hand_alone_is_no_contact(tmp_path, hand):
     done = admitctl("identify", "-", "x", input=simulated(tmp_path, 0, 80, 0.005, hand=hand),
                     check=False)

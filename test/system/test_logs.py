@@ -155,3 +155,12 @@ def test_a_doubt_is_told_with_what_settles_it(text, options, status, words):
 def test_row_numbers_are_not_taken_for_a_time():
     done = simulate(f",{FORCE}\n0,2\n1,4\n2,6\n", "")
     assert forces(done) == [2, 4, 6] and done.stderr == ""
+
+
+def test_nanoseconds_with_a_decimal_point_are_plotted_with_all_their_digits(tmp_path):
+    def picture(ending):
+        rows = "".join(f"{17 * 10**17 + k * 1000}{ending},{k % 3}\n" for k in range(9))
+        admitctl("plot", "-", "-o", tmp_path / "out.svg", input="time,a\n" + rows)
+        return (tmp_path / "out.svg").read_text()
+
+    assert picture(".0") == picture("")

@@ -113,7 +113,8 @@ def test_a_title_or_a_name_in_any_bytes(tmp_path, raw, shown):
     text = os.fsdecode(raw)
     picture = plot(tmp_path, "time,a\n0,1\n1,2\n", "--title", text, "--map", f"a={text}")
     assert words_in(picture).count(shown) == 2
-    assert admitctl("plot", "-", "-o", tmp_path / "out.png", "-t", text, input="a\n1\n").stderr == ""
+    done = admitctl("plot", "-", "-o", tmp_path / "out.png", "-t", text, input="a\n1\n")
+    assert done.stderr == ""
 
 
 @pytest.mark.parametrize("text, options, status, words", [

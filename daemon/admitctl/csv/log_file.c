@@ -56,9 +56,11 @@ static bool map_is_by_number(const char *map)
 static bool knows_column(const char *name, void *context)
 {
     const struct log_file *log = context;
-    for (int i = 0; i < log->call->option_count; i++)
-        if (map_option(log->call, i) && map_names(map_option(log->call, i), name, true))
+    for (int i = 0; i < log->call->option_count; i++) {
+        const char *map = map_option(log->call, i);
+        if (map && map_names(map, name, true))
             return true;
+    }
     return log->use.knows && log->use.knows(name, log->use.context);
 }
 
@@ -189,8 +191,10 @@ bool log_file_open(struct log_file *log, const char *path, const struct invocati
 {
     *log = (struct log_file){.time = NAN, .call = call, .use = use};
     struct csv_hints hints = {knows_column, log, .answers_rows = use.answers_rows};
-    for (int i = 0; i < call->option_count; i++)
-        hints.by_number |= map_option(call, i) && map_is_by_number(map_option(call, i));
+    for (int i = 0; i < call->option_count; i++) {
+        const char *map = map_option(call, i);
+        hints.by_number |= map && map_is_by_number(map);
+    }
     log->table = csv_open(path, hints, error);
     if (!log->table)
         return false;

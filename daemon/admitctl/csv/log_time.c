@@ -97,7 +97,7 @@ static bool read_number(struct log_time *timing, const char *cell, long double *
     if (timing->per_second == 0 && !settle_unit(timing, value, error))
         return false;
     bool is_whole = value == floor(value) && !cell[strspn(cell, "0123456789")];
-    *stamp = is_whole && value > 0x1p52 ? strtold(cell, NULL) : value;
+    *stamp = value > 0x1p52 && !strpbrk(cell, "eE") ? strtold(cell, NULL) : value;
     timing->rounding = is_whole ? 0 : 2 * DBL_EPSILON * fabs(value) / timing->per_second;
     return true;
 }
