@@ -61,6 +61,8 @@ extern const char *const bed_arms[];
 #define FULL_ARMS 2 /* the first, which have joints for all six directions */
 #define NIMBLE_ARMS 3
 #define ALL_ARMS 4
+/* Three joints turn the tool as they swing, which must not resist if a push alone is to count. */
+#define LIGHT_ROTATION "rotation/massLookup/y=1e-5; rotation/dampingLookup/y=0;"
 
 struct screw push(double x, double y, double z);
 struct screw twist(double x, double y, double z);

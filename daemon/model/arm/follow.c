@@ -12,12 +12,13 @@
  */
 #define LOCK_RATE 50
 #define LOCK_SPEED 0.01
+#define TOLERATED_SLIP 1e-4
 /* Joints are damped below the stand-off, and below this much dexterity even if that is off. */
 #define LEAST_DAMPED_ZONE 0.003
 /* Motion that leaves the tool still is damped as if it moved the tool at this lever, in m. */
 #define SELF_MOTION_LEVER 0.15
 /* The share of a joint's acceleration limit that merely keeping the tool's course may take. */
-#define BEND_SHARE 0.4
+#define BEND_SHARE 0.5
 
 /* Finds the x that minimises |J·x - twist|², weighed by the virtual mass. */
 struct follower {
@@ -27,6 +28,7 @@ struct follower {
     struct screw weighted[MAX_JOINTS]; /* W·J */
     struct symmetric metric;           /* Jᵀ·W·J, with the joints' own damping */
     struct screw correction;           /* added to a twist so that the tool really makes it */
+    double course[MAX_JOINTS]; /* the velocities that would merely keep the tool's twist */
     struct arm_walls walls;
     struct polytope bounds;
     struct contacts contacts;
@@ -99,6 +101,14 @@ static void scale(const struct follower *follower, double share, double *x)
         x[i] *= share;
 }
 
+static bool is_finite(const struct follower *follower, const double *x)
+{
+    double sum = 0;
+    for (int i = 0; i < follower->count; i++)
+        sum += x[i];
+    return isfinite(sum);
+}
+
 static bool is_zero(const struct follower *follower, const double *x)
 {
     for (int i = 0; i < follower->count; i++)
@@ -107,12 +117,34 @@ static bool is_zero(const struct follower *follower, const double *x)
     return true;
 }
 
-/* What the walls have planned for, and so what is left when nothing else fits. */
+/* As a change of the last velocities, which keeps any that leave the tool still. */
+static void find_course(struct follower *follower)
+{
+    const struct arm_motion *motion = follower->motion;
+    struct screw kept = screw_add(free_part(follower->work, motion->twist), follower->correction);
+    struct screw last = jacobian_times(motion->kinematics.jacobian, follower->count, motion->velocity);
+    solve(follower, screw_sub(kept, last), follower->course);
+    for (int i = 0; i < follower->count; i++)
+        follower->course[i] += motion->velocity[i];
+}
+
+/* The stop that the walls have planned for, and so what is left when nothing else fits. */
 static void brake_straight(const struct follower *follower, double *x)
 {
     double time = follower->walls.stop_time, dt = follower->work->dt;
+    struct polytope bounds;
+    struct contacts contacts;
+    bounds.face_count = 0;
+    for (int i = 0; i < follower->count; i++) {
+        x[i] = time > dt ? follower->course[i] * (1 - dt / time) : 0;
+        bounds.low[i] = -INFINITY;
+        bounds.high[i] = INFINITY;
+    }
+    arm_joint_bounds(follower->work, &bounds);
+    if (!polytope_project(&bounds, &follower->metric, x, &contacts) || !is_finite(follower, x))
+        memset(x, 0, (size_t)follower->count * sizeof *x);
     for (int i = 0; i < follower->count; i++)
-        x[i] = time > dt ? follower->motion->velocity[i] * (1 - dt / time) : 0;
+        x[i] = clamp(x[i], bounds.low[i], bounds.high[i]);
 }
 
 /* All velocities by one share, which keeps the direction. */
@@ -162,34 +194,45 @@ static struct screw free_twist_of(const struct follower *follower, const double 
                                 : free_part(follower->work, twist_of(follower, x));
 }
 
+/* The part of a twist that the walls and the speed limits allow. It only looks ahead. */
+static struct screw allowed_twist(struct follower *follower, struct screw twist)
+{
+    double x[MAX_JOINTS];
+    uint32_t warnings = follower->work->warnings;
+    struct contacts contacts = follower->contacts;
+    velocities_for(follower, twist, x);
+    follower->work->warnings = warnings;
+    follower->contacts = contacts;
+    return free_twist_of(follower, x);
+}
+
 static void limit_jerk(struct follower *follower, const struct arm_wish *wish,
                        struct arm_move *move)
 {
     struct arm_work *work = follower->work;
-    double other[MAX_JOINTS];
-    uint32_t warnings = work->warnings;
-    struct contacts contacts = follower->contacts;
-    velocities_for(follower, wish->goal, other);
-    work->warnings = warnings;
-    follower->contacts = contacts;
-
     struct screw last = free_part(work, follower->motion->twist);
     struct screw wanted = free_twist_of(follower, move->velocities);
-    struct screw eased = arm_jerk_limited(work, last, wanted, free_twist_of(follower, other));
-    move->eased = screw_scale(work->rate, screw_sub(eased, last));
-    if (screw_is_zero(&eased) && screw_is_zero(&wanted))
+    struct screw aim = arm_jerk_aim(work, last, wanted, allowed_twist(follower, wish->goal));
+
+    /* Easing off must not carry the twist to where it may not be. */
+    double horizon = arm_jerk_horizon(work, aim);
+    if (horizon > work->dt && !work->state->stop.ticks_left)
+        aim = screw_scale(1 / horizon,
+                          screw_sub(allowed_twist(follower, screw_step(last, horizon, aim)), last));
+    move->eased = arm_jerk_toward(work, aim);
+
+    struct screw change = screw_sub(screw_step(last, work->dt, move->eased), wanted);
+    if (screw_dot(&change, &change) < 1e-24)
         return;
-    solve(follower,
-          screw_is_zero(&wanted) ? screw_add(eased, follower->correction)
-                                 : screw_sub(eased, wanted),
-          other);
+    double more[MAX_JOINTS];
+    solve(follower, screw_is_zero(&wanted) ? screw_add(change, follower->correction) : change, more);
     for (int i = 0; i < follower->count; i++)
-        move->velocities[i] += other[i];
+        move->velocities[i] += more[i];
 }
 
 /*
  * Keeping the tool on its course takes joint acceleration, with the square of the speed. Where that
- * would leave too little to steer and brake with, the arm slows down.
+ * would leave too little to steer and brake with, the arm gains no more speed, or gives some up.
  */
 static void slow_for_bends(const struct follower *follower, const double *onward, double *x)
 {
@@ -201,9 +244,12 @@ static void slow_for_bends(const struct follower *follower, const double *onward
         along += x[i] * last[i];
         square += last[i] * last[i];
     }
-    used *= work->rate / BEND_SHARE;
-    if (along * along * used > square * square && along > 0 && used > 0.25)
-        scale(follower, square / (along * sqrt(used)), x);
+    if (used * work->rate < BEND_SHARE / 10 || along <= 0)
+        return;
+    double gain = greater(2 * (BEND_SHARE * work->dt / used - 1), -1);
+    double most = square * (1 + gain * work->dt / greater(follower->walls.stop_time, work->dt));
+    if (along > most)
+        scale(follower, most / along, x);
 }
 
 /* The greatest share, up to 1, at which |start + share·change| is within a length, or else least.
@@ -218,13 +264,13 @@ static double share_within(struct vec3 start, struct vec3 change, double length)
     return clamp((sqrt(greater(room, 0)) - along) / square, 0, 1);
 }
 
-static bool within_accelerations(const struct follower *follower, const double *x, double share)
+static bool within_accelerations(const struct follower *follower, const double *x)
 {
     const struct arm_work *work = follower->work;
     const struct arm_agility *agility = work->agility;
     for (int i = 0; i < follower->count; i++)
         if (fabs(x[i] - follower->motion->velocity[i]) >
-            share * agility->joint_acceleration[i] * work->dt)
+            agility->joint_acceleration[i] * work->dt)
             return false;
     if (lesser(agility->acceleration[LINEAR], agility->acceleration[ANGULAR]) == INFINITY)
         return true;
@@ -242,14 +288,14 @@ static void limit_accelerations(struct follower *follower, double *x)
 {
     struct arm_work *work = follower->work;
     const struct arm_motion *motion = follower->motion;
-    if (within_accelerations(follower, x, is_zero(follower, x) ? 1 : BEND_SHARE))
-        return;
     double onward[MAX_JOINTS];
-    solve(follower, screw_add(free_part(work, motion->twist), follower->correction), onward);
-    slow_for_bends(follower, onward, x);
-    if (within_accelerations(follower, x, 1))
-        return;
+    memcpy(onward, follower->course, sizeof onward);
+    struct contacts contacts = follower->contacts;
     keep_within_walls(follower, onward);
+    follower->contacts = contacts;
+    slow_for_bends(follower, onward, x);
+    if (within_accelerations(follower, x))
+        return;
     limit_speeds(follower, onward);
 
     double share = 1;
@@ -282,23 +328,24 @@ static double lock_slip(const struct follower *follower, const double *x)
 static void enforce_joint_limits(struct follower *follower, double *x)
 {
     struct polytope *bounds = &follower->bounds;
-    struct contacts contacts;
+    struct contacts contacts = {0};
     arm_joint_bounds(follower->work, bounds);
-    if (!is_zero(follower, x)) {
-        bool fits = polytope_project(bounds, &follower->metric, x, &contacts);
-        double straight[MAX_JOINTS] = {0}, sum = 0;
-        for (int i = 0; i < follower->count; i++)
-            sum += x[i];
-        if (fits && contacts.faces | contacts.coordinates && follower->motion->locks.locked) {
-            brake_straight(follower, straight);
-            fits = lock_slip(follower, x) <= lock_slip(follower, straight) + 1e-4;
-        }
-        if (!fits || !isfinite(sum))
-            brake_straight(follower, x);
+    if (!is_zero(follower, x) && (!polytope_project(bounds, &follower->metric, x, &contacts) ||
+                                  !is_finite(follower, x))) {
+        brake_straight(follower, x);
+        return;
     }
-    if (follower->work->model->chain.count)
-        for (int i = 0; i < follower->count; i++)
-            x[i] = clamp(x[i], bounds->low[i], bounds->high[i]);
+    for (int i = 0; i < follower->count; i++)
+        x[i] = clamp(x[i], bounds->low[i], bounds->high[i]);
+
+    /* Bounds outweigh even the locks, which a stop may keep better. */
+    if (follower->motion->locks.locked && contacts.faces | contacts.coordinates &&
+        lock_slip(follower, x) > TOLERATED_SLIP) {
+        double straight[MAX_JOINTS] = {0};
+        brake_straight(follower, straight);
+        if (lock_slip(follower, straight) < lock_slip(follower, x))
+            memcpy(x, straight, (size_t)follower->count * sizeof *x);
+    }
 }
 
 static void report_contacts(const struct follower *follower)
@@ -365,6 +412,7 @@ void arm_follow(struct arm_work *work, struct arm_wish *wish, struct arm_move *m
             limit_speeds(&follower, move->velocities);
         }
     }
+    find_course(&follower);
     limit_accelerations(&follower, move->velocities);
     enforce_joint_limits(&follower, move->velocities);
     report_contacts(&follower);

@@ -13,45 +13,44 @@ static double reach(double change, double jerk, double dt)
     return change / ((ticks + 1) * dt) + ticks * step / 2;
 }
 
-/* Turns an acceleration inward if easing it off would carry the velocity past its limit. */
-static struct vec3 clear_of_speed_limit(struct vec3 acceleration, struct vec3 velocity,
-                                        double limit, double jerk, double dt)
+
+/* Fewer than six joints cannot move the two parts apart, so there both are cut alike. */
+static struct screw cut_to(const struct arm_work *work, struct screw value, const double *lengths)
 {
-    double horizon = greater(dt, dt / 2 + vec3_length(acceleration) / (2 * EASING_SHARE * jerk));
-    struct vec3 end = vec3_step(velocity, horizon, acceleration);
-    return vec3_step(acceleration, (vec3_share_within(end, limit) - 1) / horizon, end);
+    double linear = vec3_share_within(value.linear, lengths[LINEAR]);
+    double angular = vec3_share_within(value.angular, lengths[ANGULAR]);
+    if (work->count < 6)
+        linear = angular = lesser(linear, angular);
+    return screw_of(vec3_scale(linear, value.linear), vec3_scale(angular, value.angular));
 }
 
-/* Both parts are cut by the same shares, so that a twist that the joints can make stays one. */
-struct screw arm_jerk_limited(const struct arm_work *work, struct screw last, struct screw wanted,
-                              struct screw goal)
+struct screw arm_jerk_aim(const struct arm_work *work, struct screw last, struct screw wanted,
+                          struct screw goal)
 {
-    const struct arm_agility *agility = work->agility;
     struct screw change = screw_sub(wanted, last), gap = screw_sub(goal, last);
-    struct screw acceleration = screw_scale(work->rate, change);
-    double share = 1;
+    double most[SCREW_PARTS];
     for (int part = 0; part < SCREW_PARTS; part++) {
         double room = greater(vec3_length(gap.part[part]), vec3_length(change.part[part]));
-        double most =
-            lesser(agility->acceleration[part], reach(room, agility->jerk[part], work->dt));
-        share = lesser(share, vec3_share_within(acceleration.part[part], most + 1e-9));
+        most[part] = lesser(work->agility->acceleration[part],
+                            reach(room + 1e-12, work->agility->jerk[part], work->dt));
     }
-    acceleration = screw_scale(share, acceleration);
-    bool eased = share < 1;
+    return cut_to(work, screw_scale(work->rate, change), most);
+}
 
-    struct screw before = free_part(work, work->state->motion.acceleration);
-    share = 1;
-    for (int part = 0; part < SCREW_PARTS; part++) {
-        double jerk = agility->jerk[part];
-        struct vec3 *aim = &acceleration.part[part];
-        *aim = clear_of_speed_limit(*aim, last.part[part], work->ceilings->speed[part], jerk,
-                                    work->dt);
-        share =
-            lesser(share, vec3_share_within(vec3_sub(*aim, before.part[part]), jerk * work->dt));
-    }
-    if (share == 1 && !eased && screw_is_zero(&wanted))
-        return wanted;
-    return screw_step(last, work->dt, screw_step(before, share, screw_sub(acceleration, before)));
+double arm_jerk_horizon(const struct arm_work *work, struct screw acceleration)
+{
+    const double *jerk = work->agility->jerk;
+    double easing = greater(vec3_length(acceleration.linear) / jerk[LINEAR],
+                            vec3_length(acceleration.angular) / jerk[ANGULAR]);
+    return (work->dt + easing / EASING_SHARE) / 2;
+}
+
+struct screw arm_jerk_toward(const struct arm_work *work, struct screw aim)
+{
+    const double *jerk = work->agility->jerk;
+    struct screw last = free_part(work, work->state->motion.acceleration);
+    double most[] = {jerk[LINEAR] * work->dt, jerk[ANGULAR] * work->dt};
+    return screw_add(last, cut_to(work, screw_sub(aim, last), most));
 }
 
 double arm_jerk_delay(const struct arm_agility *agility, const struct arm_motion *motion)

@@ -4,11 +4,17 @@
 #include "model/arm/work.h"
 
 /*
- * The twist for this tick, given the last one, the one that is wanted and the one that this is
- * heading for. The acceleration eases off in time to arrive at that goal without passing it.
+ * The acceleration to aim at, given the last twist, the one that is wanted and the one that this is
+ * heading for. It can be eased off in time to arrive at that goal without passing it.
  */
-struct screw arm_jerk_limited(const struct arm_work *work, struct screw last, struct screw wanted,
-                              struct screw goal);
+struct screw arm_jerk_aim(const struct arm_work *work, struct screw last, struct screw wanted,
+                          struct screw goal);
+
+/* Easing an acceleration off changes the twist as much as keeping it up for this many seconds. */
+double arm_jerk_horizon(const struct arm_work *work, struct screw acceleration);
+
+/* This tick's acceleration: as near to the aim as the limit allows. */
+struct screw arm_jerk_toward(const struct arm_work *work, struct screw aim);
 
 /* How much longer the jerk limit makes a stop, in s. */
 double arm_jerk_delay(const struct arm_agility *agility, const struct arm_motion *motion);

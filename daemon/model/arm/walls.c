@@ -10,8 +10,8 @@
 #define WALL_MARGIN 1.0
 /* The stand-off is neared no faster than this times what is left of the way, in 1/s. */
 #define STAND_OFF_RATE 8
-/* Nearer to a singularity than this, the way out is lost in rounding. */
-#define DIRECTIONLESS 1e-4
+/* Only a start is nearer to a singularity than this, and may be led out on either side. In m. */
+#define DEEP_INSIDE 0.01
 /* Sliding along the stand-off leads away from it by up to this slope, which undoes any creep. */
 #define CLIMB 0.02
 /* A joint's last resort leaves this much of its acceleration limit to rounding. */
@@ -115,7 +115,7 @@ static void find_stand_off(const struct arm_work *work, const struct dexterity *
     double stand_off = work->gains->stand_off, distance = dexterity->value - stand_off;
     double fall = (motion->dexterity - dexterity->value) * work->rate;
     /* The gradient is the costly part, and the arm is seldom near. */
-    if (stand_off == 0 || dexterity->value < DIRECTIONLESS ||
+    if (stand_off == 0 || dexterity->value < lesser(DEEP_INSIDE, stand_off / 3) ||
         distance > stand_off / 4 + greater(fall, 0) * (horizon + 1. / STAND_OFF_RATE))
         return;
 
