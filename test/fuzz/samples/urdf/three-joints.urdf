@@ -20,7 +20,7 @@
     <child link="inner"/>
     <origin xyz="0.05 0 0" rpy="0 0 0"/>
     <axis xyz="0 0 1"/>
-    <limit lower="-1.8" upper="1.8" velocity="1.2" effort="60"/>
+    <limit lower="-1.8" upper="1.8" velocity="0.7" effort="60"/>
   </joint>
 
   <joint name="fold" type="revolute">
@@ -28,7 +28,7 @@
     <child link="outer"/>
     <origin xyz="0.38 0 -0.03" rpy="3.141592653589793 0 0"/>
     <axis xyz="0 0 -1"/>
-    <limit lower="-2.4" upper="2.4" velocity="0.7" effort="40"/>
+    <limit lower="-2.4" upper="2.4" velocity="1.2" effort="40"/>
   </joint>
 
   <joint name="tip" type="fixed">
