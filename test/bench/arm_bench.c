@@ -115,9 +115,11 @@ static void compare(struct rig *rig, int samples)
         double ours[MAX_JOINTS], theirs[MAX_JOINTS];
         rehearse(rig, sample, inputs);
         TIME_BATCH(&step, arm_step(model, &rig->state, &inputs[k], &running, &rig->outputs));
-        TIME_BATCH(&kdl_wdls, kdl_solve_wdls(rig->twin, arm_reference(model, &inputs[k]), twist.at, theirs));
+        TIME_BATCH(&kdl_wdls,
+                   kdl_solve_wdls(rig->twin, arm_reference(model, &inputs[k]), twist.at, theirs));
         TIME_BATCH(&solve, solve_damped(model, arm_reference(model, &inputs[k]), &twist, ours));
-        TIME_BATCH(&kdl_solve, kdl_solve_damped(rig->twin, arm_reference(model, &inputs[k]), twist.at, DAMPING, theirs));
+        TIME_BATCH(&kdl_solve, kdl_solve_damped(rig->twin, arm_reference(model, &inputs[k]),
+                                                twist.at, DAMPING, theirs));
         for (int i = 0; i < model->chain.count; i++)
             if (!(fabs(ours[i] - theirs[i]) < 1e-6))
                 give_up("joint %d's speed differs from KDL's in sample %d", i + 1, sample);

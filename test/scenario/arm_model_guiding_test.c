@@ -49,8 +49,7 @@ START_TEST(a_push_moves_the_tool_point_along_it_and_does_not_turn_it)
 START_TEST(three_joints_follow_a_push_too)
 {
     struct random random = random_seeded(_i);
-    struct bed *bed =
-        bed_create("%s" LIGHT_ROTATION, bed_arms[3]);
+    struct bed *bed = bed_create("%s" LIGHT_ROTATION, bed_arms[3]);
     struct screw hand = random_load(&random, 12, 0);
     bed_run(bed, hand, 0.6);
     ck_assert_double_le(degrees_between(bed_moved(bed).linear, hand.linear), 0.1);

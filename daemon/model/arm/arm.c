@@ -210,6 +210,7 @@ static void make_move(struct arm_work *work, const struct arm_wish *wish,
     }
     if (is_at_rest(motion)) {
         motion->twist = motion->jog = motion->acceleration = motion->curvature = (struct screw){0};
+        motion->bend_load = 0;
         work->state->stop.ticks_left = work->state->stop.lenient = 0;
         return;
     }

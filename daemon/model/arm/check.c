@@ -252,7 +252,7 @@ static bool check_joints(struct checker *checker, const struct arm_model *model)
 {
     const struct arm_params *params = checker->params;
     int unlimited = -1, abrupt = -1;
-    for (int i = model->chain.count - 1; i >= 0; i--) {
+    for (int i = 0; i < model->chain.count; i++) {
         const struct chain_entry *entry = arm_joint_entry(params, i);
         if (!(model->min_position[i] < model->max_position[i]))
             return REFUSE(checker, "joints",
@@ -266,9 +266,9 @@ static bool check_joints(struct checker *checker, const struct arm_model *model)
                     "insists on minPosition and maxPosition (-.inf and .inf mean no limit)",
                     i + 1, entry->name))
             return false;
-        if (isnan(entry->velocity) && !params->joints.max_velocity.count)
+        if (unlimited < 0 && isnan(entry->velocity) && !params->joints.max_velocity.count)
             unlimited = i;
-        if (isnan(entry->acceleration) && !params->joints.max_acceleration.count)
+        if (abrupt < 0 && isnan(entry->acceleration) && !params->joints.max_acceleration.count)
             abrupt = i;
     }
     if (abrupt >= 0)

@@ -25,10 +25,11 @@ struct follower {
     struct arm_work *work;
     const struct arm_motion *motion;
     int count;
+    struct screw inertia;
     struct screw weighted[MAX_JOINTS]; /* W·J */
     struct symmetric metric;           /* Jᵀ·W·J, with the joints' own damping */
     struct screw correction;           /* added to a twist so that the tool really makes it */
-    double course[MAX_JOINTS]; /* the velocities that would merely keep the tool's twist */
+    double course[MAX_JOINTS];         /* the velocities that would merely keep the tool's twist */
     struct arm_walls walls;
     struct polytope bounds;
     struct contacts contacts;
@@ -53,7 +54,7 @@ static void prepare_metric(struct follower *follower, const struct arm_wish *wis
 {
     const struct arm_work *work = follower->work;
     const struct screw *jacobian = follower->motion->kinematics.jacobian;
-    struct screw weights = find_weights(work, wish->inertia);
+    struct screw weights = find_weights(work, follower->inertia = wish->inertia);
     for (int i = 0; i < follower->count; i++)
         follower->weighted[i] = from_frame(
             follower->motion, screw_times(weights, to_frame(follower->motion, jacobian[i])));
@@ -117,12 +118,25 @@ static bool is_zero(const struct follower *follower, const double *x)
     return true;
 }
 
+/* How much of the last velocities there is in these; 0 from rest. */
+static double growth_of(const struct follower *follower, const double *x)
+{
+    const double *last = follower->motion->velocity;
+    double along = 0, square = 0;
+    for (int i = 0; i < follower->count; i++) {
+        along += x[i] * last[i];
+        square += last[i] * last[i];
+    }
+    return square > TINY ? along / square : 0;
+}
+
 /* As a change of the last velocities, which keeps any that leave the tool still. */
 static void find_course(struct follower *follower)
 {
     const struct arm_motion *motion = follower->motion;
     struct screw kept = screw_add(free_part(follower->work, motion->twist), follower->correction);
-    struct screw last = jacobian_times(motion->kinematics.jacobian, follower->count, motion->velocity);
+    struct screw last =
+        jacobian_times(motion->kinematics.jacobian, follower->count, motion->velocity);
     solve(follower, screw_sub(kept, last), follower->course);
     for (int i = 0; i < follower->count; i++)
         follower->course[i] += motion->velocity[i];
@@ -135,8 +149,11 @@ static void brake_straight(const struct follower *follower, double *x)
     struct polytope bounds;
     struct contacts contacts;
     bounds.face_count = 0;
+    /* It is the joints that must slow down, even where the same twist would take them more. */
+    double share =
+        time > dt ? (1 - dt / time) / greater(growth_of(follower, follower->course), 1) : 0;
     for (int i = 0; i < follower->count; i++) {
-        x[i] = time > dt ? follower->course[i] * (1 - dt / time) : 0;
+        x[i] = share * follower->course[i];
         bounds.low[i] = -INFINITY;
         bounds.high[i] = INFINITY;
     }
@@ -225,7 +242,8 @@ static void limit_jerk(struct follower *follower, const struct arm_wish *wish,
     if (screw_dot(&change, &change) < 1e-24)
         return;
     double more[MAX_JOINTS];
-    solve(follower, screw_is_zero(&wanted) ? screw_add(change, follower->correction) : change, more);
+    solve(follower, screw_is_zero(&wanted) ? screw_add(change, follower->correction) : change,
+          more);
     for (int i = 0; i < follower->count; i++)
         move->velocities[i] += more[i];
 }
@@ -237,19 +255,19 @@ static void limit_jerk(struct follower *follower, const struct arm_wish *wish,
 static void slow_for_bends(const struct follower *follower, const double *onward, double *x)
 {
     const struct arm_work *work = follower->work;
-    const double *last = follower->motion->velocity;
-    double used = 0, along = 0, square = 0;
-    for (int i = 0; i < follower->count; i++) {
-        used = greater(used, fabs(onward[i] - last[i]) / work->agility->joint_acceleration[i]);
-        along += x[i] * last[i];
-        square += last[i] * last[i];
-    }
-    if (used * work->rate < BEND_SHARE / 10 || along <= 0)
+    double *load = &work->state->motion.bend_load, used = 0;
+    for (int i = 0; i < follower->count; i++)
+        used = greater(used, fabs(onward[i] - follower->motion->velocity[i]) /
+                                 work->agility->joint_acceleration[i]);
+    /* Smoothed, as slowing down eases the very braking that it is measured with. */
+    *load =
+        flush_tiny(*load + work->model->factor_share / 2 * (lesser(used * work->rate, 1) - *load));
+    if (*load < BEND_SHARE / 10)
         return;
-    double gain = greater(2 * (BEND_SHARE * work->dt / used - 1), -1);
-    double most = square * (1 + gain * work->dt / greater(follower->walls.stop_time, work->dt));
-    if (along > most)
-        scale(follower, most / along, x);
+    double gain = 2 * (BEND_SHARE / *load - 1), growth = growth_of(follower, x);
+    double most = 1 + gain * work->dt / greater(follower->walls.stop_time, work->dt);
+    if (growth > most)
+        scale(follower, most / growth, x);
 }
 
 /* The greatest share, up to 1, at which |start + share·change| is within a length, or else least.
@@ -269,8 +287,7 @@ static bool within_accelerations(const struct follower *follower, const double *
     const struct arm_work *work = follower->work;
     const struct arm_agility *agility = work->agility;
     for (int i = 0; i < follower->count; i++)
-        if (fabs(x[i] - follower->motion->velocity[i]) >
-            agility->joint_acceleration[i] * work->dt)
+        if (fabs(x[i] - follower->motion->velocity[i]) > agility->joint_acceleration[i] * work->dt)
             return false;
     if (lesser(agility->acceleration[LINEAR], agility->acceleration[ANGULAR]) == INFINITY)
         return true;
@@ -324,28 +341,50 @@ static double lock_slip(const struct follower *follower, const double *x)
     return vec3_length(slip.linear) + TURN_LEVER * vec3_length(slip.angular);
 }
 
+static double energy_of(const struct follower *follower, struct screw twist)
+{
+    twist = to_frame(follower->motion, free_part(follower->work, twist));
+    struct screw momentum = screw_times(follower->inertia, twist);
+    return screw_dot(&momentum, &twist);
+}
+
+/* Bounds that are hard to meet together may be met by speeding up, which no wall should cause. */
+static bool speeds_up(const struct follower *follower, const double *asked, const double *x)
+{
+    struct screw twist = twist_of(follower, x), last = follower->motion->twist;
+    for (int part = 0; part < SCREW_PARTS; part++)
+        if (vec3_length(twist.part[part]) >
+            greater(follower->work->ceilings->speed[part] * 1.001, vec3_length(last.part[part])))
+            return true;
+    return energy_of(follower, twist) >
+           greater(energy_of(follower, twist_of(follower, asked)), energy_of(follower, last));
+}
+
 /* Whatever went before, no joint passes its own limits. */
 static void enforce_joint_limits(struct follower *follower, double *x)
 {
     struct polytope *bounds = &follower->bounds;
     struct contacts contacts = {0};
+    size_t size = (size_t)follower->count * sizeof *x;
+    double asked[MAX_JOINTS], straight[MAX_JOINTS];
+    memcpy(asked, x, size);
     arm_joint_bounds(follower->work, bounds);
-    if (!is_zero(follower, x) && (!polytope_project(bounds, &follower->metric, x, &contacts) ||
-                                  !is_finite(follower, x))) {
-        brake_straight(follower, x);
-        return;
-    }
+    bool fits =
+        is_zero(follower, x) ||
+        (polytope_project(bounds, &follower->metric, x, &contacts) && is_finite(follower, x));
     for (int i = 0; i < follower->count; i++)
         x[i] = clamp(x[i], bounds->low[i], bounds->high[i]);
+    if (fits && !contacts.faces && !contacts.coordinates)
+        return;
 
     /* Bounds outweigh even the locks, which a stop may keep better. */
-    if (follower->motion->locks.locked && contacts.faces | contacts.coordinates &&
-        lock_slip(follower, x) > TOLERATED_SLIP) {
-        double straight[MAX_JOINTS] = {0};
-        brake_straight(follower, straight);
-        if (lock_slip(follower, straight) < lock_slip(follower, x))
-            memcpy(x, straight, (size_t)follower->count * sizeof *x);
-    }
+    fits = fits && !speeds_up(follower, asked, x);
+    if (fits && lock_slip(follower, x) <= TOLERATED_SLIP)
+        return;
+    memcpy(straight, x, size);
+    brake_straight(follower, straight);
+    if (!fits || lock_slip(follower, straight) < lock_slip(follower, x))
+        memcpy(x, straight, size);
 }
 
 static void report_contacts(const struct follower *follower)

@@ -20,6 +20,8 @@ struct arm_motion {
     struct screw lock_error;   /* the way back in the locked directions, in the locks' axes */
     struct arm_locks locks;    /* in force; a retune's wait until the arm stands */
     double dexterity;
+    double
+        bend_load; /* the share of a joint's acceleration limit that the course has taken of late */
 };
 
 struct arm_sensing {

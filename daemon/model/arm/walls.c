@@ -10,6 +10,9 @@
 #define WALL_MARGIN 1.0
 /* The stand-off is neared no faster than this times what is left of the way, in 1/s. */
 #define STAND_OFF_RATE 8
+/* It is braked for earlier than a wall, since dexterity falls ever faster at a steady joint speed.
+ */
+#define STAND_OFF_CAUTION 1.5
 /* Only a start is nearer to a singularity than this, and may be led out on either side. In m. */
 #define DEEP_INSIDE 0.01
 /* Sliding along the stand-off leads away from it by up to this slope, which undoes any creep. */
@@ -162,7 +165,8 @@ void arm_walls_bound(const struct arm_work *work, const struct arm_walls *walls,
     bounds->face_count = walls->face_count;
     for (int k = 0; k < walls->face_count; k++) {
         if (k == walls->singular_face)
-            braking = braking_for(work, greater(walls->stop_time + delay, 1. / STAND_OFF_RATE));
+            braking = braking_for(
+                work, greater(STAND_OFF_CAUTION * walls->stop_time + delay, 1. / STAND_OFF_RATE));
         bounds->faces[k].bound = speed_allowed(&braking, walls->faces[k]) + walls->face_offsets[k];
     }
 }
