@@ -158,8 +158,8 @@ def test_each_unknown_variable_is_named_with_the_way_to_give_it(layout, tmp_path
     model = write_model(tmp_path, layout, reference("Fin", wn_fin="w", z_fin="2*p.z"),
                         InitFcn="load gains.mat")
     message = refusal(model)
-    for part in ("--set w=VALUE", "--set p.z=VALUE", ".mat file is not read", "InitFcn is not read"):
-        assert part in message
+    assert "--set w=VALUE" in message and "--set p.z=VALUE" in message
+    assert ".mat file is not read" in message and "InitFcn is not read" in message
     assert "a .mat file is not read" in refusal(model, tmp_path / "gains.mat")
     script = write_script(tmp_path, "p.z = 1;\nw = tuned(1);")
     assert f"w, line 2 of {script}: tuned is not" in refusal(model, script)

@@ -15,7 +15,8 @@ def trace(folder, high, low):
 
 
 @pytest.mark.parametrize(
-    "spelling", ["Inf", "inf", ".inf", ".Inf", "Infinity", "1e20", "3.4e38", "realmax", "Inf*pi/180"]
+    "spelling",
+    ["Inf", "inf", ".inf", ".Inf", "Infinity", "1e20", "3.4e38", "realmax", "Inf*pi/180"],
 )
 def test_every_spelling_lifts_the_limits(spelling, tmp_path):
     assert trace(tmp_path, spelling, f"-{spelling}") == trace(tmp_path, "1e9", "-1e9")

@@ -43,8 +43,8 @@ static const char *const ways_to_say_150[] = {
     "1;\nfunction f()\n wn_fin = 1;\nendfunction\nwn_fin = 150;",
     "function f(a)\narguments\na = 1\nend\nwn_fin = 150;\nend\nfunction g\nwn_fin = 1;\nend",
     "pi = 3; clear all; w = 150 + 0*pi; wn_fin = w + (pi - 3.141592653589793); clear w",
-    "load a.mat; setup; wn_fin = 150*pi/pi; z_fin = 1; fin_max = 1; fin_min = 0; "
-    "fin_maxrate = Inf; fin_act_0 = 0; fin_act_vel = 0;",
+    ("load a.mat; setup; wn_fin = 150*pi/pi; z_fin = 1; fin_max = 1; fin_min = 0; "
+     "fin_maxrate = Inf; fin_act_0 = 0; fin_act_vel = 0;"),
     "load a.mat\nclear\nwn_fin = 150;",
     "wn_fin = 150; load a.mat b c; load('a.mat', 'd'); s = load('a.mat');",
     "wn_fin = 150; tmp = 1; clear tmp*; clearvars -except wn_fin",
@@ -71,8 +71,8 @@ static const char *const ways_to_say_150[] = {
     "m = 'm'; add_block(a, [m '/x'], 'wn_fin', '1'); set_param('m/x', 'wn_fin', '150');",
     "h = add_block(a, gcs, 'wn_fin', '1'); set_param(h, 'wn_fin', '150');",
     "add_block('aerolibactuator/Nonlinear Second-Order Actuator', 'm/a', 'z_fin', '1');",
-    "add_block('aerolibactuator/Linear Second-Order Actuator', 'm/l'); add_block(a, 'm/n');\n"
-    "set_param('m/n', 'wn_fin', '150'); set_param('m/l', 'wn_fin', '1');",
+    ("add_block('aerolibactuator/Linear Second-Order Actuator', 'm/l'); add_block(a, 'm/n');\n"
+     "set_param('m/n', 'wn_fin', '150'); set_param('m/l', 'wn_fin', '1');"),
     "wn_fin = 150; for k = 1:2, add_block(from{k}, to{k}, 'Gain', gains{k}); end",
     "add_block('lib/a', [m '/b,c'], 'Position', [1, 2], 'wn_fin', '3*50');",
     "wn_fin = 1; w = 1; set_param(b, \"wn_fin\", \"w\"); w = 150;",
@@ -209,8 +209,7 @@ static const char *const ways_to_lose_track[] = {
     "b = f(1); set_param(b, 'wn_fin', '2'); b = f(2); set_param(b, 'wn_fin', '3')",
     "w = 2; set_param(a, 'wn_fin', num2str(w)); w = 3; set_param(b, 'wn_fin', num2str(w))",
     "set_param(a, 'wn_fin', '2'); set_param(b, 'z_fin', '1')",
-    "add_block(a, p); set_param(gcb, 'wn_fin', '2'); add_block(a, q); set_param(gcb, 'wn_fin', "
-    "'3')",
+    "set_param(gcb, 'wn_fin', '2'); add_block(a, q); set_param(gcb, 'wn_fin', '3')",
 };
 
 START_TEST(refuses_what_may_change_a_value_and_names_its_line)

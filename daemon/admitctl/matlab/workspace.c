@@ -149,6 +149,8 @@ static enum variable_status look_up(const char *name, void *context, double *val
 {
     struct script_workspace *workspace = context;
     const struct script_workspace *unseen = NULL;
+    free(workspace->absent_name);
+    workspace->absent_name = NULL;
     for (const struct script_workspace *holder = workspace; holder; holder = holder->outer) {
         struct script_variable *variable = workspace_find(holder, name);
         if (!variable && holder->unseen_line)
@@ -174,7 +176,6 @@ static enum variable_status look_up(const char *name, void *context, double *val
                   variable->doubt ?: "a number has no fields", error);
         return VARIABLE_UNUSABLE;
     }
-    free(workspace->absent_name);
     workspace->absent_name = duplicate(name);
     return VARIABLE_ABSENT;
 }

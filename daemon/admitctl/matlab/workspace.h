@@ -27,7 +27,7 @@ struct script_workspace {
     void *tree;
     size_t longest_prefix;
     bool blames_a_variable; /* the last evaluation met a doubtful one */
-    char *absent_name;      /* the last name that it did not find */
+    char *absent_name;      /* the last name that it looked for, if it found none */
 };
 
 /*
