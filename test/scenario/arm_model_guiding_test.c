@@ -122,7 +122,8 @@ START_TEST(a_controlled_stop_is_straight_and_ends_at_rest)
                                          "translation/maxJerk=8"};
     struct random random = random_seeded(_i);
     int kind = _i / NIMBLE_ARMS % 3;
-    struct bed *bed = bed_create("%s %s", bed_arms[_i % NIMBLE_ARMS], limits[kind]);
+    struct bed *bed = bed_create("%s %s; %s", bed_arms[_i % NIMBLE_ARMS], limits[kind],
+                                 _i % NIMBLE_ARMS == 2 ? "" : "joints/maxAcceleration=15");
     bed_run(bed, random_load(&random, 20, 0), 0.55);
     struct vec3 heading = bed->twist.linear;
     bed_mark(bed);

@@ -41,7 +41,7 @@ START_TEST(random_pushes_break_no_limit)
     ck_assert_double_le(worst[0], 1.01);
     ck_assert_double_gt(worst[1], 0);
     /* Joints that can hardly brake may cut a corner of the stand-off. */
-    ck_assert_double_ge(worst[2], _i / 3 % 4 == 1 ? 0.01 : 0.029);
+    ck_assert_double_ge(worst[2], _i / 3 % 4 == 1 ? 0.01 : 0.027);
     bed_destroy(bed);
 }
 

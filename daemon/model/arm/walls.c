@@ -234,8 +234,8 @@ static double joint_speed_allowed(const struct arm_work *work, int joint, double
         double braking =
             braking_speed(greater(distance, 0), BRAKING_SHARE * acceleration, work->dt);
         /* A limit that was retuned out of reach is no reason to bend the stop that it caused. */
-        if (!work->state->stop.lenient || (distance >= 0 && braking >= last - step))
-            most = lesser(most, braking);
+        bool out_of_reach = work->state->stop.lenient && (distance < 0 || braking < last - step);
+        most = lesser(most, out_of_reach ? greater(last, braking) : braking);
     }
     return greater(most, last - step);
 }

@@ -1,0 +1,105 @@
+#include "model/arm/acceleration.h"
+
+#include "schema/warning.h"
+
+/* The share of a joint's acceleration limit that merely keeping the tool's course may take. */
+#define BEND_SHARE 0.5
+/* How far a joint may go in a stop from the stand-off, in rad; further out, by the square. */
+#define SWEEP_AT_STAND_OFF 0.12
+
+/* Near a singularity, a stop that sweeps the joints far would go where no gradient foretells. */
+static double sweep_share(const struct follower *follower)
+{
+    double stand_off = follower->work->gains->stand_off, fastest = 0;
+    if (stand_off == 0)
+        return 0;
+    for (int i = 0; i < follower->count; i++)
+        fastest = greater(fastest, fabs(follower->motion->velocity[i]));
+    double clearance = greater(follower->motion->dexterity / stand_off, 1);
+    return fastest * follower->walls.stop_time / (2 * SWEEP_AT_STAND_OFF * clearance * clearance);
+}
+
+/*
+ * Keeping the tool on its course takes joint acceleration, with the square of the speed. Where that
+ * would leave too little to steer and brake with, the arm gains no more speed, or gives some up.
+ */
+static void slow_for_bends(const struct follower *follower, const double *onward, double *x)
+{
+    const struct arm_work *work = follower->work;
+    double *load = &work->state->motion.bend_load, used = 0;
+    for (int i = 0; i < follower->count; i++)
+        used = greater(used, fabs(onward[i] - follower->motion->velocity[i]) /
+                                 work->agility->joint_acceleration[i]);
+    used = greater(used * work->rate, BEND_SHARE * sweep_share(follower));
+    /* Smoothed, as slowing down eases the very braking that it is measured with. */
+    *load = flush_tiny(*load + work->model->factor_share / 2 * (lesser(used, 1) - *load));
+    if (*load < BEND_SHARE / 10)
+        return;
+    double gain = 2 * (BEND_SHARE / *load - 1), growth = follower_growth(follower, x);
+    double most = 1 + gain * work->dt / greater(follower->walls.stop_time, work->dt);
+    if (growth > most)
+        follower_scale(follower, most / growth, x);
+}
+
+/* The greatest share up to 1 that keeps |start + share·change| within a length, or least. */
+static double share_within(struct vec3 start, struct vec3 change, double length)
+{
+    struct vec3 end = vec3_add(start, change);
+    double square = vec3_dot(change, change), along = vec3_dot(start, change);
+    if (vec3_dot(end, end) <= length * length || square == 0)
+        return 1;
+    double room = along * along + square * (length * length - vec3_dot(start, start));
+    return clamp((sqrt(greater(room, 0)) - along) / square, 0, 1);
+}
+
+static bool within_accelerations(const struct follower *follower, const double *x)
+{
+    const struct arm_work *work = follower->work;
+    const struct arm_agility *agility = work->agility;
+    for (int i = 0; i < follower->count; i++)
+        if (fabs(x[i] - follower->motion->velocity[i]) > agility->joint_acceleration[i] * work->dt)
+            return false;
+    if (lesser(agility->acceleration[LINEAR], agility->acceleration[ANGULAR]) == INFINITY)
+        return true;
+    struct screw change =
+        screw_sub(follower_stands(follower, x) ? (struct screw){0} : follower_twist(follower, x),
+                  follower->motion->twist);
+    return vec3_share_within(change.linear, agility->acceleration[LINEAR] * work->dt) == 1 &&
+           vec3_share_within(change.angular, agility->acceleration[ANGULAR] * work->dt) == 1;
+}
+
+/*
+ * Goes as far as the limits allow from the velocities that would merely keep the tool's twist.
+ * Both ends keep the locks and the walls, so all between does; the last tick's velocities do not.
+ */
+void follower_limit_accelerations(struct follower *follower, double *x)
+{
+    struct arm_work *work = follower->work;
+    const struct arm_motion *motion = follower->motion;
+    double onward[MAX_JOINTS];
+    memcpy(onward, follower->course, sizeof onward);
+    struct contacts contacts = follower->contacts;
+    follower_keep_walls(follower, onward);
+    follower->contacts = contacts;
+    slow_for_bends(follower, onward, x);
+    if (within_accelerations(follower, x))
+        return;
+    follower_limit_speeds(follower, onward);
+
+    double share = 1;
+    struct screw start = follower_twist(follower, onward);
+    struct screw change = screw_sub(follower_twist(follower, x), start);
+    for (int part = 0; part < SCREW_PARTS; part++)
+        share = lesser(share, share_within(vec3_sub(start.part[part], motion->twist.part[part]),
+                                           change.part[part],
+                                           work->agility->acceleration[part] * work->dt));
+    for (int i = 0; i < follower->count; i++) {
+        double way = x[i] - onward[i], used = onward[i] - motion->velocity[i];
+        double room = work->agility->joint_acceleration[i] * work->dt - (way < 0 ? -used : used);
+        if (share * fabs(way) > room)
+            share = room > 0 ? room / fabs(way) : 0;
+    }
+    for (int i = 0; i < follower->count; i++)
+        x[i] = onward[i] + share * (x[i] - onward[i]);
+    work->warnings |= WARNING(ACCELERATION_LIMIT);
+}

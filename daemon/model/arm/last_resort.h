@@ -1,0 +1,7 @@
+/* What is done when the limits cannot all be met by scaling. Private to this folder. */
+#pragma once
+
+#include "model/arm/follower.h"
+
+/* Whatever went before, no joint passes its own position, speed or acceleration limit. */
+void follower_enforce_limits(struct follower *follower, double *x);
