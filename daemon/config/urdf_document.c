@@ -187,7 +187,10 @@ static bool parse_utf8(struct reader *reader, const char *text, size_t size)
         else if (code == XML_ERROR_NO_ELEMENTS && reader->depth > 0)
             error_set(reader->error, "the file ends before </robot>; it may have been cut off");
         else
-            error_set(reader->error, "this is not well-formed XML: %s", XML_ErrorString(code));
+            error_set(reader->error, "this is not well-formed XML: %s",
+                      code == XML_ERROR_INVALID_TOKEN ? "a character that cannot stand here, such "
+                                                        "as a stray &, < or --, or a curly quote"
+                                                      : XML_ErrorString(code));
     }
     XML_ParserFree(parser);
     return ok;
