@@ -141,12 +141,12 @@ static void print_actuator(const struct axis_config *axis)
 static void report_axis(const char *file, const struct config *config, int index,
                         struct contact contact, const struct unit_words *units)
 {
-    const struct axis_config *axis = &config->engine.axes[index];
+    const struct axis_config *axis = axis_config_of(config->engine.units[index]);
     struct report report = {.subject = {file, config, axis},
                             .units = units,
                             .axis = axis,
                             .model = &axis->plan.admittance};
-    printf("\naxis %s, source %s\n", axis->name, source_name(config, axis->plan.source));
+    printf("\naxis %s, source %s\n", axis->unit.name, source_name(config, axis->unit.plan.source));
     if (axis->admittance.present) {
         report.behaviour = behaviour_of(report.model);
         print_admittance(&report);
@@ -161,7 +161,7 @@ static void report_axis(const char *file, const struct config *config, int index
         advise_on_steps(&report.subject);
     }
     advise_on_registers(&report.subject);
-    if (!axis->supervision.guarded_start)
+    if (!axis->unit.supervision.guarded_start)
         advise(&report.subject, "supervision", "guardedStart",
                "it is off, so a run that is still set after a restart or a cleared fault starts "
                "the axis, perhaps away from the machine; set it to true");
@@ -196,14 +196,14 @@ static bool read_contact(const struct invocation *call, struct contact *contact,
 }
 
 /* A bit for each axis that --axis names, or for all. */
-static bool pick_axes(const struct invocation *call, const struct config *config, uint64_t *picked,
+static bool pick_axes(const struct invocation *call, const struct config *config, unit_mask *picked,
                       struct error *error)
 {
-    *picked = option_value(call, "axis") ? 0 : low_bits(config->engine.axis_count);
+    *picked = option_value(call, "axis") ? 0 : low_bits(config->engine.unit_count);
     for (int i = 0; i < call->option_count; i++) {
         if (strcmp(call->options[i].name, "axis") != 0)
             continue;
-        int axis = config_find_axis(config, call->options[i].value, error);
+        int axis = config_find_unit(config, call->options[i].value, error);
         if (axis < 0)
             return false;
         *picked |= BIT(axis);
@@ -219,7 +219,7 @@ static enum exit_status run(const struct invocation *call)
         return usage_error(call, "%s", error.text);
     const char *file = call->operands[0];
     struct config *config = config_load_file(file, FOR_MACHINE, &error);
-    uint64_t picked;
+    unit_mask picked;
     if (!config || !pick_axes(call, config, &picked, &error)) {
         config_free(config);
         return refuse(&error);
@@ -227,11 +227,11 @@ static enum exit_status run(const struct invocation *call)
 
     bool is_rotary = option_value(call, "rotary") || option_value(call, "radius");
     fputs(buffer_text(&config->warnings), stderr);
-    printf("valid: %d %s, period %s, hash %08x\n", config->engine.axis_count,
-           config->engine.axis_count == 1 ? "axis" : "axes", duration_format(config->period).text,
-           config->hash);
+    printf("valid: %s, period %s, hash %08x\n", count_units(config).text,
+           duration_format(config->period).text, config->hash);
     FOR_EACH_BIT (i, picked)
-        report_axis(file, config, (int)i, contact, is_rotary ? &rotary : &linear);
+        if (axis_config_of(config->engine.units[i]))
+            report_axis(file, config, (int)i, contact, is_rotary ? &rotary : &linear);
     if (contact.stiffness > 0 && !is_rotary)
         printf("\nThese verdicts are for linear axes. For a rotary one, add --axis NAME and "
                "--radius R, or --rotary.\n");

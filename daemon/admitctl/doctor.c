@@ -3,6 +3,7 @@
  * as long as it computes or spins. So beside a daemon the probe is an ordinary thread that gives
  * only the compute time, and the wake-up times are the daemon's own.
  */
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -266,7 +267,7 @@ static struct config *config_without_axes(struct error *error)
     struct config *config = config_load(
         &(struct config_source){.name = "defaults", .text = text, .size = strlen(text)}, error);
     if (config)
-        config->engine.axis_count = 0;
+        config->engine.unit_count = config->engine.kind_count = 0;
     return config;
 }
 

@@ -6,6 +6,7 @@
 #include "admitctl/command.h"
 #include "admitctl/export/source.h"
 #include "config/config.h"
+#include "engine/axis/config.h"
 
 static enum exit_status refuse_target(const struct invocation *call, const char *given)
 {
@@ -24,12 +25,14 @@ static const struct axis_config *find_actuator(const struct engine_config *confi
 {
     struct buffer choices = {0};
     const struct axis_config *found = NULL;
-    for (const struct axis_config *axis = config->axes; axis < config->axes + config->axis_count;
-         axis++) {
-        if (!strcmp(axis->name, name))
+    for (int i = 0; i < config->unit_count; i++) {
+        const struct axis_config *axis = axis_config_of(config->units[i]);
+        if (!axis)
+            continue;
+        if (!strcmp(axis->unit.name, name))
             found = axis;
         if (axis->actuator.present)
-            buffer_printf(&choices, "%s%s", choices.size ? ", " : "", axis->name);
+            buffer_printf(&choices, "%s%s", choices.size ? ", " : "", axis->unit.name);
     }
     if (!found || !found->actuator.present) {
         error_set(error, "axis %.60s %s; axes with an actuator: %s", name,
@@ -46,12 +49,12 @@ static void print_source(const struct export_target *target, const struct axis_c
     if (!strcmp(target->name, "simulink"))
         fputs("note: substeps and samplingTime do not cross; Simulink's solver decides\n", stderr);
     if (isnan(axis->actuator.params.initial_position) &&
-        (axis->plan.connected & BIT(SLOT(in.actuator.demand))))
+        (axis->unit.plan.connected & BIT(SLOT(in.actuator.demand))))
         fputs("note: the export starts at 0, not at its connected demand; initialPosition sets "
               "another start\n",
               stderr);
     struct buffer source = {0};
-    export_source(target, axis->name, &axis->actuator.params, axis->plan.sample_time, &source);
+    export_source(target, axis->unit.name, &axis->actuator.params, axis->plan.sample_time, &source);
     fputs(source.data, stdout);
     buffer_free(&source);
 }

@@ -5,6 +5,8 @@
 #include "admitctl/map/iec.h"
 #include "base/number.h"
 
+#define PARAGRAPH_REGISTERS 100
+
 static const char *type_name(const struct map_row *row)
 {
     return row->bit == WHOLE_VALUE ? register_type_names[row->field->type] : "bit";
@@ -31,7 +33,7 @@ static void print_table_row(const struct map_row *row, int name_width)
         buffer_printf(&note, "%s%s%s a count", number_format(field->scale).text,
                       *row->unit ? " " : "", row->unit);
     else
-        buffer_printf(&note, "%s", field->signal.axis == HEADER_AXIS ? row->help : row->unit);
+        buffer_printf(&note, "%s", field->signal.unit == HEADER_UNIT ? row->help : row->unit);
     printf(" %-*s%s\n", note.size ? name_width + 2 : 0, row->name.text, buffer_text(&note));
     buffer_free(&note);
 }
@@ -47,8 +49,8 @@ static void print_table(const struct map_rows *rows, const struct config *config
            "address  4xxxx  access  type     %-*s  note\n",
            MAP_VERSION, word_order_names[config->modbus.word_order], name_width, "signal");
     for (int i = 0; i < rows->count; i++) {
-        int block = rows->at[i].field->address / AXIS_BLOCK_SIZE;
-        if (i > 0 && block != rows->at[i - 1].field->address / AXIS_BLOCK_SIZE)
+        int block = rows->at[i].field->address / PARAGRAPH_REGISTERS;
+        if (i > 0 && block != rows->at[i - 1].field->address / PARAGRAPH_REGISTERS)
             putchar('\n');
         print_table_row(&rows->at[i], name_width);
     }
@@ -56,7 +58,7 @@ static void print_table(const struct map_rows *rows, const struct config *config
 
 /*
  * ASCII only, since a spreadsheet guesses the encoding. It cannot take a name for a number, a date
- * or a formula: a path ends in a word, and no axis's name starts with a sign.
+ * or a formula: a path ends in a word, and no unit's name starts with a sign.
  */
 static void print_text_cell(const char *text)
 {

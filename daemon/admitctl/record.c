@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -140,8 +141,7 @@ static bool take_tick(struct session *session, struct error *error)
 {
     struct record_rows *rows = &session->rows;
     const struct recording *recording = session->recording;
-    if (!record_rows_add(rows, &recording->clock, recording->signals, sizeof *recording->signals,
-                         error) ||
+    if (!record_rows_add(rows, &recording->clock, recording->config, recording->signals, error) ||
         (session->udp && !udp_stream_send(session->udp, rows, error)))
         return false;
     if (rows->time - session->flushed_at >= FLUSH_SECONDS) {

@@ -9,6 +9,7 @@
 #include "config/explain.h"
 #include "config/listing.h"
 #include "config/paths.h"
+#include "model/numeric.h"
 #include "record/recording.h"
 
 struct replay {
@@ -22,7 +23,7 @@ struct replay {
     struct record_rows rows;
     struct progress progress;
     time_t began;
-    double faults[MAX_AXES];
+    double faults[MAX_UNITS];
     uint64_t differing_ticks;
     struct error first_difference;
 };
@@ -38,23 +39,23 @@ PRINTF_LIKE(2, 3) static void tell(struct replay *replay, const char *format, ..
     va_end(arguments);
 }
 
-/* Only the period and the axes matter here: the transports' addresses, say, may differ. */
+/* Only the period and the units matter here: the transports' addresses, say, may differ. */
 static bool tuning_fits(const struct config *recorded, const struct config *tuning,
                         struct error *error)
 {
     struct config merged = *recorded;
     merged.period = tuning->period;
-    merged.axes = tuning->axes;
+    memcpy(merged.units, tuning->units, sizeof merged.units);
     merged.engine = tuning->engine;
     if (!config_allows_retune(recorded, &merged, error)) {
         error_prefix(error, "--config may differ from the recording only as a reload could, but ");
         return false;
     }
-    for (int i = 0; i < tuning->engine.axis_count; i++) {
-        const struct axis_config *axis = &tuning->engine.axes[i];
-        FOR_EACH_BIT (source, axis->plan.sources & ~recorded->engine.axes[i].plan.sources)
+    for (int i = 0; i < tuning->engine.unit_count; i++) {
+        const struct unit_config *unit = tuning->engine.units[i];
+        FOR_EACH_BIT (source, unit->plan.sources & ~recorded->engine.units[i]->plan.sources)
             return FAIL(error, "--config: axis %s waits for %s, which the recording does not hold",
-                        axis->name, source_name(tuning, (int)source));
+                        unit->name, source_name(tuning, (int)source));
     }
     return true;
 }
@@ -87,31 +88,32 @@ static bool enter_segment(struct replay *replay, bool after_gap, struct error *e
         return true;
 
     int obstacle = engine_retune_obstacle(replay->engine, &replay->tuning->engine);
-    if (obstacle >= 0)
-        return FAIL(
-            error,
-            "--config: %s/actuator: minDeflection and maxDeflection exclude the recorded position",
-            replay->tuning->engine.axes[obstacle].name);
-    snapshot_adopt_tuning(replay->engine, &replay->tuning->engine);
+    if (obstacle >= 0) {
+        const struct unit_config *unit = replay->tuning->engine.units[obstacle];
+        unit->kind->explain_refusal(unit, error);
+        error_prefix(error, "--config does not fit the recorded position: ");
+        return false;
+    }
+    engine_adopt_tuning(replay->engine, &replay->tuning->engine);
     return true;
 }
 
 static void compare_with_recorded(struct replay *replay)
 {
     const struct recording *recording = replay->recording;
-    for (int axis = 0; axis < recording->config->engine.axis_count; axis++) {
-        const union axis_signals *ours = &replay->engine->axes[axis].signals,
-                                 *theirs = &recording->signals[axis];
-        for (int slot = 0; slot < SIGNAL_COUNT; slot++) {
-            if (((const state_word *)ours)[slot] == ((const state_word *)theirs)[slot] ||
-                !recording->has_signal[slot])
+    for (int unit = 0; unit < recording->config->engine.unit_count; unit++) {
+        const struct unit_config *config = recording->config->engine.units[unit];
+        const double *ours = replay->engine->units[unit].signals,
+                     *theirs = recording->signals + config->plan.first_signal;
+        for (int slot = 0; slot < unit_table(config)->count; slot++) {
+            if (bits_of(ours[slot]) == bits_of(theirs[slot]) ||
+                !recording_has_signal(recording, (struct signal_ref){unit, slot}))
                 continue;
             if (replay->differing_ticks++ == 0)
                 error_set(&replay->first_difference, "at %g s %s is %s, but %s was recorded",
                           replay->rows.time,
-                          signal_path(recording->config, (struct signal_ref){axis, slot}).text,
-                          number_format(ours->slot[slot]).text,
-                          number_format(theirs->slot[slot]).text);
+                          signal_path(recording->config, (struct signal_ref){unit, slot}).text,
+                          number_format(ours[slot]).text, number_format(theirs[slot]).text);
             return;
         }
     }
@@ -119,17 +121,21 @@ static void compare_with_recorded(struct replay *replay)
 
 static void tell_faults(struct replay *replay)
 {
-    const struct config *config = replay->recording->config;
-    for (int axis = 0; axis < config->engine.axis_count; axis++) {
-        const struct axis_outputs *out = replay->engine ? &replay->engine->axes[axis].signals.out
-                                                        : &replay->recording->signals[axis].out;
-        if (out->fault != replay->faults[axis] && out->fault > 0 && out->fault < FAULT_COUNT) {
+    const struct recording *recording = replay->recording;
+    const struct config *config = recording->config;
+    for (int unit = 0; unit < config->engine.unit_count; unit++) {
+        const struct unit_config *own = config->engine.units[unit];
+        const double *signals = replay->engine ? replay->engine->signals : recording->signals;
+        const struct unit_outputs *out =
+            (const struct unit_outputs *)(signals + own->plan.first_signal +
+                                          unit_table(own)->input_count);
+        if (out->fault != replay->faults[unit] && out->fault > 0 && out->fault < FAULT_COUNT) {
             struct buffer words = {0};
             explain_fault(config, (int)out->fault, out->fault_detail, &words);
-            tell(replay, "%s: %s", config->engine.axes[axis].name, words.data);
+            tell(replay, "%s: %s", config->engine.units[unit]->name, words.data);
             buffer_free(&words);
         }
-        replay->faults[axis] = out->fault;
+        replay->faults[unit] = out->fault;
     }
 }
 
@@ -149,9 +155,8 @@ static bool take_tick(struct replay *replay, struct error *error)
     struct engine *engine = replay->engine;
     if (engine)
         engine_step(engine, &recording->frame);
-    if (!record_rows_add(rows, &recording->clock,
-                         engine ? &engine->axes->signals : recording->signals,
-                         engine ? sizeof *engine->axes : sizeof *recording->signals, error))
+    if (!record_rows_add(rows, &recording->clock, recording->config,
+                         engine ? engine->signals : recording->signals, error))
         return false;
     if (engine && !replay->tuning)
         compare_with_recorded(replay);

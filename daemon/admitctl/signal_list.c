@@ -14,12 +14,13 @@ static void add(struct signal_list *list, struct signal_ref signal)
 }
 
 static void add_below(struct signal_list *list, const struct config *config, const char *prefix,
-                      int first_slot)
+                      bool with_inputs)
 {
-    for (int axis = 0; axis < config->engine.axis_count; axis++) {
-        for (int slot = first_slot; slot < SIGNAL_COUNT; slot++) {
-            struct signal_ref signal = {axis, slot};
-            if (axis_has_signal(&config->engine.axes[axis], slot) &&
+    for (int unit = 0; unit < config->engine.unit_count; unit++) {
+        const struct signal_table *table = unit_table(config->engine.units[unit]);
+        for (int slot = with_inputs ? 0 : table->input_count; slot < table->count; slot++) {
+            struct signal_ref signal = {unit, slot};
+            if (unit_has_signal(config->engine.units[unit], slot) &&
                 path_is_within(signal_path(config, signal).text, prefix))
                 add(list, signal);
         }
@@ -34,7 +35,7 @@ static bool add_path(struct signal_list *list, const struct config *config, cons
     if (config_find_signal(config, path, &signal, error))
         add(list, signal);
     else
-        add_below(list, config, path, 0);
+        add_below(list, config, path, true);
     return list->count > before;
 }
 
@@ -56,7 +57,7 @@ bool signal_list_choose(struct signal_list *list, const struct config *config,
 {
     *list = (struct signal_list){0};
     if (!option_value(call, "signals"))
-        add_below(list, config, "", with_inputs ? 0 : INPUT_COUNT);
+        add_below(list, config, "", with_inputs);
     for (int i = 0; i < call->option_count; i++)
         if (strcmp(call->options[i].name, "signals") == 0 &&
             !add_paths(list, config, call->options[i].value, error))

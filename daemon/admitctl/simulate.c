@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 
 #include "admitctl/csv/feed.h"
@@ -22,18 +23,18 @@ struct simulation {
     struct progress progress;
     int64_t ticks; /* or NO_DURATION */
     struct told {
-        uint32_t warnings;
+        uint64_t warnings;
         double fault;
-    } told[MAX_AXES];
+    } told[MAX_UNITS];
 };
 
 /* Each warning once, and each fault, so that a surprising trace comes with its reason. */
-static void tell_news(struct simulation *simulation, int axis, double time)
+static void tell_news(struct simulation *simulation, int unit, double time)
 {
-    const struct axis_outputs *out = &simulation->engine->axes[axis].signals.out;
-    const char *name = simulation->config->engine.axes[axis].name;
-    struct told *told = &simulation->told[axis];
-    uint32_t fresh = (uint32_t)out->warnings & ~told->warnings;
+    const struct unit_outputs *out = simulation->engine->units[unit].out;
+    const char *name = simulation->config->engine.units[unit]->name;
+    struct told *told = &simulation->told[unit];
+    uint64_t fresh = warnings_in(out) & ~told->warnings;
     if (!fresh && out->fault == told->fault)
         return;
 
@@ -76,8 +77,8 @@ static bool run_ticks(struct simulation *simulation, struct error *error)
             values[i] = engine_signal(simulation->engine, list->signals[i]);
         ok = trace_writer_row(simulation->writer, time, values) ||
              FAIL(error, "cannot write the output: %m");
-        for (int axis = 0; axis < simulation->config->engine.axis_count; axis++)
-            tell_news(simulation, axis, time);
+        for (int unit = 0; unit < simulation->config->engine.unit_count; unit++)
+            tell_news(simulation, unit, time);
         if (tick % 256 == 0)
             show_progress(simulation, tick, time);
     }
@@ -109,8 +110,8 @@ static bool simulate(struct simulation *simulation, const struct invocation *cal
     simulation->engine = engine_create(&config->engine, true);
     simulation->progress = progress_begin(true);
     frame_init(&simulation->frame, &config->engine);
-    for (int axis = 0; axis < config->engine.axis_count; axis++)
-        simulation->frame.axes[axis].value[SLOT(in.run)] = 1;
+    for (int unit = 0; unit < config->engine.unit_count; unit++)
+        simulation->frame.units[unit].value[COMMON_SLOT(run)] = 1;
     return run_ticks(simulation, error);
 }
 

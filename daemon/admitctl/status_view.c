@@ -88,48 +88,98 @@ static void lay_out_daemon(const struct page *page, const json_t *status)
 
 #define AXIS_COLUMNS "%-*s  %-8s %9s %11s %10s %11s %10s"
 
+static void lay_out_trouble(const struct page *page, const json_t *unit)
+{
+    if (number_at(unit, "fault"))
+        line(page, TONE_FAULT, "  %s", text_at(unit, "faultText"));
+    if (json_is_false(json_object_get(unit, "enabled")))
+        line(page, TONE_WARNING, "  disabled");
+    if (json_is_true(json_object_get(unit, "taring")))
+        line(page, TONE_WARNING, "  taring");
+    const json_t *warnings = json_object_get(unit, "warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        line(page, TONE_WARNING, "  %s", text_at(json_array_get(warnings, i), "text"));
+}
+
+static enum tone tone_of(const json_t *unit)
+{
+    if (number_at(unit, "fault"))
+        return TONE_FAULT;
+    return strcmp(text_at(unit, "state"), "running") == 0 ? TONE_GOOD : TONE_PLAIN;
+}
+
 static void lay_out_axis(const struct page *page, const json_t *axis, int name_width)
 {
     /* A position that is not valid is not shown, lest it be believed. */
     bool valid = json_is_true(json_object_get(axis, "valid"));
     const json_t *setpoint = valid ? json_object_get(axis, "setpoint") : NULL;
     const json_t *actuator = valid ? json_object_get(axis, "actuator") : NULL;
-    const char *state = text_at(axis, "state");
-    bool running = strcmp(state, "running") == 0;
-    line(page,
-         number_at(axis, "fault") ? TONE_FAULT
-         : running                ? TONE_GOOD
-                                  : TONE_PLAIN,
-         AXIS_COLUMNS, name_width, text_at(axis, "name"), state,
-         cell_of(json_object_get(axis, "force"), 1, 3).text,
+    line(page, tone_of(axis), AXIS_COLUMNS, name_width, text_at(axis, "name"),
+         text_at(axis, "state"), cell_of(json_object_get(axis, "force"), 1, 3).text,
          cell_of(json_object_get(setpoint, "position"), 1, 6).text,
          cell_of(json_object_get(setpoint, "velocity"), 1, 5).text,
          cell_of(json_object_get(actuator, "position"), 1, 6).text,
          cell_of(json_object_get(axis, "inputAge"), 1e3, 0).text);
-
-    if (number_at(axis, "fault"))
-        line(page, TONE_FAULT, "  %s", text_at(axis, "faultText"));
-    if (json_is_false(json_object_get(axis, "enabled")))
-        line(page, TONE_WARNING, "  disabled");
-    const json_t *warnings = json_object_get(axis, "warnings");
-    for (size_t i = 0; i < json_array_size(warnings); i++)
-        line(page, TONE_WARNING, "  %s", text_at(json_array_get(warnings, i), "text"));
+    lay_out_trouble(page, axis);
 }
 
-void status_lay_out(const json_t *status, line_printer *print, void *context)
+static void lay_out_axes(const struct page *page, const json_t *axes)
 {
-    struct page page = {print, context};
-    const json_t *axes = json_object_get(status, "axes");
     int name_width = 4;
     for (size_t i = 0; i < json_array_size(axes); i++) {
         int length = (int)strlen(text_at(json_array_get(axes, i), "name"));
         name_width = length > name_width ? length : name_width;
     }
-
-    lay_out_daemon(&page, status);
-    line(&page, TONE_PLAIN, "%s", "");
-    line(&page, TONE_HEADING, AXIS_COLUMNS, name_width, "axis", "state", "force", "setpoint",
+    line(page, TONE_PLAIN, "%s", "");
+    line(page, TONE_HEADING, AXIS_COLUMNS, name_width, "axis", "state", "force", "setpoint",
          "velocity", "actuator", "age (ms)");
     for (size_t i = 0; i < json_array_size(axes); i++)
-        lay_out_axis(&page, json_array_get(axes, i), name_width);
+        lay_out_axis(page, json_array_get(axes, i), name_width);
+}
+
+/* A number, an object's numbers, or the first number of each object in a list. */
+static void lay_out_values(const struct page *page, const char *key, json_t *value)
+{
+    struct buffer text = {0};
+    if (json_is_real(value))
+        buffer_printf(&text, " %9.4f", json_real_value(value));
+    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+        buffer_printf(&text, " %9.4f", json_number_value(json_object_iter_value(at)));
+    for (size_t i = 0; i < json_array_size(value); i++)
+        buffer_printf(
+            &text, " %9.4f",
+            json_number_value(json_object_iter_value(json_object_iter(json_array_get(value, i)))));
+    if (text.size)
+        line(page, TONE_PLAIN, "  %-9s%s", key, text.data);
+    buffer_free(&text);
+}
+
+/* Any other kind, from whatever it reports. */
+static void lay_out_unit(const struct page *page, const char *kind, json_t *unit)
+{
+    line(page, TONE_PLAIN, "%s", "");
+    line(page, tone_of(unit), "%s %s: %s, input age %s ms", kind, text_at(unit, "name"),
+         text_at(unit, "state"), cell_of(json_object_get(unit, "inputAge"), 1e3, 0).text);
+    bool valid = json_is_true(json_object_get(unit, "valid"));
+    for (void *at = json_object_iter(unit); valid && at; at = json_object_iter_next(unit, at)) {
+        const char *key = json_object_iter_key(at);
+        if (strcmp(key, "warnings") != 0 && strcmp(key, "inputAge") != 0)
+            lay_out_values(page, key, json_object_iter_value(at));
+    }
+    lay_out_trouble(page, unit);
+}
+
+void status_lay_out(const json_t *status, line_printer *print, void *context)
+{
+    struct page page = {print, context};
+    lay_out_daemon(&page, status);
+    const json_t *kinds = json_object_get(status, "kinds");
+    for (size_t number = 0; number < json_array_size(kinds); number++) {
+        const json_t *kind = json_array_get(kinds, number),
+                     *units = json_object_get(status, text_at(kind, "key"));
+        if (number == 0 && json_array_size(units))
+            lay_out_axes(&page, units);
+        for (size_t i = 0; number > 0 && i < json_array_size(units); i++)
+            lay_out_unit(&page, text_at(kind, "name"), json_array_get(units, i));
+    }
 }

@@ -7,11 +7,13 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include "admitd/axis_log.h"
 #include "admitd/control_thread.h"
 #include "admitd/service_notify.h"
+#include "admitd/unit_log.h"
 #include "base/file.h"
 #include "base/memory.h"
+#include "config/explain.h"
+#include "engine/engine.h"
 #include "record/recorder.h"
 #include "rt/realtime.h"
 #include "rt/ticker.h"
@@ -21,7 +23,7 @@
 #include "transport/shm/server.h"
 
 #define HOUSEKEEPING_SECONDS 0.02
-/* After the last axis has come to rest: time for a polling PLC to read that it has. */
+/* After the last unit has come to rest: time for a polling PLC to read that it has. */
 #define FAREWELL_NS (200 * NS_PER_MS)
 
 struct daemon {
@@ -41,7 +43,7 @@ struct daemon {
     struct ev_loop *loop;
     ev_signal signals[3];
     ev_timer housekeeping;
-    struct axis_log axis_log;
+    struct unit_log unit_log;
     struct service_notify notify;
     int64_t exit_at;
 };
@@ -172,10 +174,10 @@ static void on_signal(struct ev_loop *loop, ev_signal *signal, int events)
     }
 }
 
-static bool any_axis_has_started(const struct daemon *daemon)
+static bool any_unit_has_started(const struct daemon *daemon)
 {
-    for (int i = 0; i < MAX_AXES; i++)
-        if (daemon->axis_log.axes[i].state != STATE_WAITING)
+    for (int i = 0; i < MAX_UNITS; i++)
+        if (daemon->unit_log.units[i].state != STATE_WAITING)
             return true;
     return false;
 }
@@ -185,11 +187,11 @@ static void keep_house(struct ev_loop *loop, ev_timer *timer, int events)
     (void)events;
     struct daemon *daemon = timer->data;
     bool at_rest = atomic_load(&daemon->exchange->at_rest);
-    axis_log_update(&daemon->axis_log, daemon->exchange);
+    unit_log_update(&daemon->unit_log, daemon->exchange);
     service_notify_update(&daemon->notify, daemon->exchange);
 
     if (at_rest && !daemon->exit_at)
-        daemon->exit_at = clock_now() + (any_axis_has_started(daemon) ? FAREWELL_NS : 0);
+        daemon->exit_at = clock_now() + (any_unit_has_started(daemon) ? FAREWELL_NS : 0);
     if (at_rest && clock_now() >= daemon->exit_at)
         ev_break(loop, EVBREAK_ALL);
 }
@@ -210,9 +212,8 @@ static void serve(struct daemon *daemon)
     ev_timer_start(daemon->loop, &daemon->housekeeping);
 
     const struct config *config = daemon->tuning.first;
-    log_message(LEVEL_INFO, "admitd " ADMITD_VERSION " is ready: %d %s, a tick every %s, %s",
-                config->engine.axis_count, config->engine.axis_count == 1 ? "axis" : "axes",
-                duration_format(config->period).text,
+    log_message(LEVEL_INFO, "admitd " ADMITD_VERSION " is ready: %s, a tick every %s, %s",
+                count_units(config).text, duration_format(config->period).text,
                 atomic_load(&daemon->exchange->is_realtime) ? "real-time" : "not real-time");
     service_notify_ready(&daemon->notify, daemon->exchange);
     pthread_sigmask(SIG_UNBLOCK, &handled, NULL);

@@ -10,7 +10,7 @@
 struct view {
     const struct tuning *tuning;
     struct listing listing;
-    struct snapshot snapshot;
+    struct board_view board;
 };
 
 struct row {
@@ -23,7 +23,8 @@ static void open_view(struct view *view, const struct tuning *tuning)
 {
     view->tuning = tuning;
     view->listing = listing_of(tuning->running);
-    board_read(&tuning->exchange->board, UINT64_MAX, &view->snapshot);
+    view_init(&view->board, &tuning->exchange->board);
+    view_read(&view->board, ALL_UNITS);
 }
 
 static int visit_parameters(const struct view *view, const char *prefix, row_visitor *call,
@@ -50,15 +51,16 @@ static int visit_signals(const struct view *view, const char *prefix, row_visito
 {
     const struct config *config = view->tuning->running;
     int count = 0;
-    for (int axis = 0; axis < config->engine.axis_count; axis++) {
-        for (int slot = 0; slot < SIGNAL_COUNT; slot++) {
-            struct signal_path path = signal_path(config, (struct signal_ref){axis, slot});
-            if (!axis_has_signal(&config->engine.axes[axis], slot) ||
+    for (int unit = 0; unit < config->engine.unit_count; unit++) {
+        const struct signal_table *table = unit_table(config->engine.units[unit]);
+        for (int slot = 0; slot < table->count; slot++) {
+            struct signal_path path = signal_path(config, (struct signal_ref){unit, slot});
+            if (!unit_has_signal(config->engine.units[unit], slot) ||
                 !path_is_within(path.text, prefix))
                 continue;
-            struct number_text value = number_format(view->snapshot.axes[axis].slot[slot] + 0.0);
-            call(&(struct row){path.text, value.text, signal_table[slot].row->unit,
-                               slot < INPUT_COUNT ? "input" : "output"},
+            struct number_text value = number_format(view_signals(&view->board, unit)[slot] + 0.0);
+            call(&(struct row){path.text, value.text, table->at[slot].row->unit,
+                               slot < table->input_count ? "input" : "output"},
                  context);
             count++;
         }
@@ -123,6 +125,7 @@ static int print_paths(const struct request_call *call, row_visitor *print)
             break;
     }
     listing_free(&view.listing);
+    view_free(&view.board);
     return rows;
 }
 

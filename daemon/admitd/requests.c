@@ -36,45 +36,56 @@ static bool unset(const struct request_call *call)
     return tuning_unset(call->tuning, call->arguments, call->count, report_to(call), call->error);
 }
 
-static bool command_axis(const struct request_call *call, enum frame_event command)
+/* What the operator would ask next. */
+static void follow_up_clear(const struct request_call *call, int unit, bool done)
+{
+    const struct unit_config *config = call->tuning->running->engine.units[unit];
+    struct buffer *out = &call->reply->messages;
+    struct board_view view;
+    view_init(&view, &call->tuning->exchange->board);
+    view_read(&view, BIT(unit));
+    const struct unit_outputs *status = view_status(&view, unit);
+    if (done && view_signals(&view, unit)[COMMON_SLOT(run)]) {
+        buffer_printf(out, "%s: run is still set, so the %s %s\n", config->name, config->kind->name,
+                      unit_guards_run(config) ? "waits until it is cleared and set again"
+                                              : "runs again");
+    } else if (!done && status->fault != FAULT_NONE) {
+        buffer_printf(out, "%s: ", config->name);
+        explain_fault(call->tuning->running, (int)status->fault, status->fault_detail, out);
+        buffer_printf(out, "\n");
+    }
+    view_free(&view);
+}
+
+static bool command_unit(const struct request_call *call, enum unit_command command)
 {
     struct tuning *tuning = call->tuning;
-    int axis = config_find_axis(tuning->running, call->arguments[0], call->error);
-    if (axis < 0)
+    int unit = config_find_unit(tuning->running, call->arguments[0], call->error);
+    if (unit < 0)
         return false;
-    bool done = exchange_command(tuning->exchange, axis, command, call->error);
-    struct snapshot snapshot;
-    board_read(&tuning->exchange->board, BIT(axis), &snapshot);
-    if (done && command == EVENT_CLEAR_FAULT && snapshot.axes[axis].in.run)
-        buffer_printf(&call->reply->messages, "%s: run is still set, so the axis runs again\n",
-                      call->arguments[0]);
-    if (done)
-        return true;
-
-    error_prefix(call->error, "%s: %s is dropped: ", call->arguments[0],
-                 signal_table[SLOT(in.reset) + __builtin_ctz(command)].path);
-    const struct axis_outputs *out = &snapshot.axes[axis].out;
-    if (command == EVENT_CLEAR_FAULT && out->fault != FAULT_NONE) {
-        buffer_printf(&call->reply->messages, "%s: ", call->arguments[0]);
-        explain_fault(tuning->running, (int)out->fault, out->fault_detail, &call->reply->messages);
-        buffer_printf(&call->reply->messages, "\n");
-    }
-    return false;
+    bool done = exchange_command(tuning->exchange, unit, command, call->error);
+    if (command == COMMAND_CLEAR_FAULT)
+        follow_up_clear(call, unit, done);
+    const struct signal_table *table = unit_table(tuning->running->engine.units[unit]);
+    if (!done)
+        error_prefix(call->error, "%s: %s is dropped: ", call->arguments[0],
+                     table->at[table->command_slots[command]].path);
+    return done;
 }
 
 static bool reset(const struct request_call *call)
 {
-    return command_axis(call, EVENT_RESET);
+    return command_unit(call, COMMAND_RESET);
 }
 
 static bool clear(const struct request_call *call)
 {
-    return command_axis(call, EVENT_CLEAR_FAULT);
+    return command_unit(call, COMMAND_CLEAR_FAULT);
 }
 
 static bool tare(const struct request_call *call)
 {
-    return command_axis(call, EVENT_TARE);
+    return command_unit(call, COMMAND_TARE);
 }
 
 static const struct handler {

@@ -8,11 +8,13 @@
 
 static void update_status(struct service_notify *notify, const struct exchange *exchange)
 {
-    struct snapshot snapshot;
+    struct board_view view;
     int counts[STATE_COUNT] = {0};
-    board_read(&exchange->board, UINT64_MAX, &snapshot);
-    for (int i = 0; i < exchange->config->engine.axis_count; i++)
-        counts[(int)snapshot.axes[i].out.state]++;
+    view_init(&view, &exchange->board);
+    view_read_outputs(&view, ALL_UNITS);
+    for (int i = 0; i < exchange->config->engine.unit_count; i++)
+        counts[(int)view_status(&view, i)->state]++;
+    view_free(&view);
 
     struct buffer status = {0};
     for (int state = 0; state < STATE_COUNT; state++)

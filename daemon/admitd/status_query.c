@@ -25,12 +25,6 @@ static json_t *times_of(const struct histogram *histogram)
                      to_seconds(histogram_percentile(histogram, 1)));
 }
 
-static json_t *motion_of(struct pva pva)
-{
-    return json_pack("{so? so? so?}", "position", number(pva.position), "velocity",
-                     number(pva.velocity), "acceleration", number(pva.acceleration));
-}
-
 static json_t *warnings_of(uint64_t warnings)
 {
     json_t *list = json_array();
@@ -40,27 +34,58 @@ static json_t *warnings_of(uint64_t warnings)
     return list;
 }
 
-static json_t *axis_status(const struct config *config, const struct axis_config *axis,
-                           const struct axis_outputs *out)
+static json_t *signal_value(const struct unit_config *unit, const double *signals, int slot)
 {
-    bool admits = axis->admittance.present;
+    enum signal_kind kind = unit_table(unit)->at[slot].kind;
+    return kind == SIGNAL_NUMBER ? number(signals[slot])
+           : kind == SIGNAL_FLAG ? json_boolean(signals[slot] != 0)
+                                 : json_integer((json_int_t)signals[slot]);
+}
+
+/* The signals from `*slot` on, which it moves past them. */
+static json_t *object_of(const struct unit_config *unit, const double *signals,
+                         const char *const *members, int *slot)
+{
+    json_t *object = json_object();
+    for (; *members; members++)
+        put(object, *members, signal_value(unit, signals, (*slot)++));
+    return object;
+}
+
+static json_t *row_value(const struct unit_config *unit, const double *signals,
+                         const struct status_row *row)
+{
+    int slot = row->slot;
+    if (!unit_has_signal(unit, slot))
+        return NULL;
+    if (!row->repeats)
+        return row->members ? object_of(unit, signals, row->members, &slot)
+                            : signal_value(unit, signals, slot);
+    json_t *list = json_array();
+    for (int i = 0; i < row->repeats && unit_has_signal(unit, slot); i++)
+        json_array_append_new(list, object_of(unit, signals, row->members, &slot));
+    return list;
+}
+
+static json_t *unit_status(const struct config *config, const struct board_view *view, int index)
+{
+    const struct unit_config *unit = config->engine.units[index];
+    const struct unit_outputs *out = view_status(view, index);
     struct buffer fault = {0};
     if (out->fault != FAULT_NONE)
         explain_fault(config, (int)out->fault, out->fault_detail, &fault);
 
     json_t *status = json_object();
-    put(status, "name", json_string(axis->name));
-    put(status, "source", json_string(source_name(config, axis->plan.source)));
+    put(status, "name", json_string(unit->name));
+    put(status, "source", json_string(source_name(config, unit->plan.source)));
     put(status, "state", json_string(state_names[(int)out->state]));
     put(status, "valid", json_boolean(out->valid != 0));
     put(status, "fault", json_integer((int)out->fault));
     put(status, "faultText", json_string(fault.data));
-    put(status, "warnings", warnings_of((uint64_t)out->warnings));
-    put(status, "enabled", admits ? json_boolean(out->admittance.enabled != 0) : NULL);
-    put(status, "force", admits ? number(out->admittance.sensed_force) : NULL);
-    put(status, "setpoint", admits ? motion_of(out->admittance.setpoint) : NULL);
-    put(status, "actuator", axis->actuator.present ? motion_of(out->actuator) : NULL);
-    put(status, "inputAge", axis->plan.sources ? number(out->input_age) : NULL);
+    put(status, "warnings", warnings_of(warnings_in(out)));
+    for (const struct status_row *row = unit->kind->status; row->key; row++)
+        put(status, row->key, row_value(unit, view_signals(view, index), row));
+    put(status, "inputAge", unit->plan.sources ? number(out->input_age) : NULL);
     buffer_free(&fault);
     return status;
 }
@@ -73,29 +98,38 @@ bool query_status(const struct request_call *call)
     const struct tuning *tuning = call->tuning;
     const struct config *config = tuning->running;
     const struct exchange *exchange = tuning->exchange;
-    struct snapshot snapshot;
-    board_read(&exchange->board, UINT64_MAX, &snapshot);
+    struct board_view view;
+    view_init(&view, &exchange->board);
+    view_read(&view, ALL_UNITS);
 
-    json_t *status = json_object(), *axes = json_array();
+    json_t *status = json_object();
     put(status, "version", json_string(ADMITD_VERSION));
     put(status, "pid", json_integer(getpid()));
     put(status, "file", json_string(tuning->file));
     put(status, "hash", json_sprintf("%08x", config->hash));
-    put(status, "generation", json_integer((json_int_t)snapshot.facts.generation));
+    put(status, "generation", json_integer((json_int_t)view.facts.generation));
     put(status, "reloadRefused", json_boolean(atomic_load(&exchange->reload_refused)));
     put(status, "setValues", json_integer(stored_values_in_use(&tuning->stored)));
     put(status, "setValuesStored", json_boolean(!atomic_load(&tuning->store.is_behind)));
     put(status, "realtime", json_boolean(atomic_load(&exchange->is_realtime)));
     put(status, "period", number(config->period));
     put(status, "clock", json_string(config->clock == CLOCK_MODE_INPUT ? "input" : "internal"));
-    put(status, "ticks", json_integer((json_int_t)snapshot.facts.tick));
-    put(status, "missedTicks", json_integer((json_int_t)snapshot.facts.missed));
+    put(status, "ticks", json_integer((json_int_t)view.facts.tick));
+    put(status, "missedTicks", json_integer((json_int_t)view.facts.missed));
     put(status, "lateness", times_of(&exchange->lateness));
     put(status, "computeTime", times_of(&exchange->compute_time));
-    for (int i = 0; i < config->engine.axis_count; i++)
-        json_array_append_new(axes,
-                              axis_status(config, &config->engine.axes[i], &snapshot.axes[i].out));
-    put(status, "axes", axes);
+    json_t *kinds = json_array();
+    for (int number = 0; number < config->engine.kind_count; number++) {
+        struct unit_span span = config->engine.kinds[number];
+        json_t *units = json_array();
+        for (int i = span.first; i < span.first + span.count; i++)
+            json_array_append_new(units, unit_status(config, &view, i));
+        put(status, span.kind->list.key, units);
+        json_array_append_new(
+            kinds, json_pack("{ss ss}", "name", span.kind->name, "key", span.kind->list.key));
+    }
+    put(status, "kinds", kinds);
+    view_free(&view);
 
     char *text = json_dumps(status, JSON_COMPACT);
     bool ok = text || FAIL(call->error, "out of memory");

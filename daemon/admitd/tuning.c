@@ -282,7 +282,7 @@ static bool forget_below(const struct tuning *tuning, const char *path,
 {
     struct found_param found;
     if ((*path && stored_values_forget(stored, path)) ||
-        config_find_axis(tuning->running, path, error) >= 0)
+        config_find_unit(tuning->running, path, error) >= 0)
         return true;
     if (!config_find_param(tuning->running, path, &found, error))
         return false;

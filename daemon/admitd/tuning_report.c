@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "config/behaviour.h"
+#include "engine/axis/config.h"
 
 static void describe_change(const struct listed *old, const struct listed *new, void *out)
 {
@@ -22,12 +23,12 @@ static void describe_effect(const char *axis, const char *what, struct range old
 static void describe_effects(const struct axis_config *old, const struct axis_config *new,
                              struct buffer *out)
 {
-    if (!new->admittance.present)
+    if (!new || !new->admittance.present)
         return;
     struct behaviour before = behaviour_of(&old->plan.admittance);
     struct behaviour after = behaviour_of(&new->plan.admittance);
-    describe_effect(new->name, "mass", before.mass, after.mass, out);
-    describe_effect(new->name, "damping", before.damping, after.damping, out);
+    describe_effect(new->unit.name, "mass", before.mass, after.mass, out);
+    describe_effect(new->unit.name, "damping", before.damping, after.damping, out);
 }
 
 void report_changes(const struct config *old, const struct config *new, struct tuning_report report)
@@ -36,8 +37,9 @@ void report_changes(const struct config *old, const struct config *new, struct t
     listing_compare(&before, &after, describe_change, report.changes);
     listing_free(&before);
     listing_free(&after);
-    for (int i = 0; i < new->engine.axis_count; i++)
-        describe_effects(&old->engine.axes[i], &new->engine.axes[i], report.notes);
+    for (int i = 0; i < new->engine.unit_count; i++)
+        describe_effects(axis_config_of(old->engine.units[i]), axis_config_of(new->engine.units[i]),
+                         report.notes);
     if (strcmp(buffer_text(&old->warnings), buffer_text(&new->warnings)) != 0)
         buffer_printf(report.notes, "%s", buffer_text(&new->warnings));
 }

@@ -3,7 +3,10 @@
 #include <stdint.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
-#define BIT(n) (UINT64_C(1) << (n))
+/* Wide enough for a bit for each unit, or for each input of one. Narrower masks just take less. */
+typedef unsigned __int128 wide_mask;
+#define MASK_BITS 128
+#define BIT(n) ((wide_mask)1 << (n))
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
 /* For a hot function that the compiler would otherwise call. */
@@ -16,16 +19,29 @@
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
 
+/* The mask must not be 0. */
+static inline int lowest_bit(wide_mask bits)
+{
+    return (uint64_t)bits ? __builtin_ctzll((uint64_t)bits)
+                          : 64 + __builtin_ctzll((uint64_t)(bits >> 64));
+}
+
+static inline int count_bits(wide_mask bits)
+{
+    return __builtin_popcountll((uint64_t)bits) + __builtin_popcountll((uint64_t)(bits >> 64));
+}
+
 /* Runs its body with `index` at each set bit of `mask`, lowest first. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): index is a name being declared */
 #define FOR_EACH_BIT(index, mask)                                                                  \
-    for (int64_t index##_left = (int64_t)(mask), index;                                            \
-         index##_left && ((index = __builtin_ctzll(index##_left)), 1);                             \
-         index##_left = (int64_t)((uint64_t)index##_left & ((uint64_t)index##_left - 1)))
+    for (int64_t index, index##_once = 1; index##_once; index##_once = 0)                          \
+        for (__typeof__((mask) + 0ULL) index##_left = (mask);                                      \
+             index##_left && ((index = lowest_bit(index##_left)), 1);                              \
+             index##_left &= index##_left - 1)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* A mask of the lowest `count` bits, 0 to 64. */
-static inline uint64_t low_bits(int count)
+/* A mask of the lowest `count` bits, 0 to MASK_BITS. */
+static inline wide_mask low_bits(int count)
 {
-    return count >= 64 ? UINT64_MAX : BIT(count) - 1;
+    return count >= MASK_BITS ? ~(wide_mask)0 : BIT(count) - 1;
 }

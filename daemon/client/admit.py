@@ -44,6 +44,8 @@ def _library() -> ctypes.CDLL:
         "period": (real, client),
         "axis_count": (whole, client),
         "axis_name": (text, client, whole),
+        "unit_count": (whole, client),
+        "unit_name": (text, client, whole),
         "signal": (whole, client, text),
         "claim": (whole, client, text),
         "set": (whole, client, whole, real),
@@ -104,6 +106,12 @@ class Client:
     def axes(self) -> list[str]:
         count = self._library.admit_axis_count(self._open)
         return [self._library.admit_axis_name(self._open, i).decode() for i in range(count)]
+
+    @property
+    def units(self) -> list[str]:
+        """The axes, and then the other units, such as arms."""
+        count = self._library.admit_unit_count(self._open)
+        return [self._library.admit_unit_name(self._open, i).decode() for i in range(count)]
 
     @property
     def tick(self) -> int:

@@ -59,10 +59,10 @@ static void *map_memory(int fd, int protection, size_t *size)
     return start == MAP_FAILED ? NULL : start;
 }
 
-static int slot_named(const struct admit *client, const char *path)
+static int slot_named(const struct admit *client, int unit, const char *path)
 {
-    for (uint32_t slot = 0; slot < client->header->signal_count; slot++)
-        if (strcmp(session_signal(client, slot)->path, path) == 0)
+    for (uint32_t slot = 0; slot < shm_unit_at(client->header, unit)->signal_count; slot++)
+        if (strcmp(session_signal(client, unit, slot)->path, path) == 0)
             return (int)slot;
     return -1;
 }
@@ -82,15 +82,19 @@ static bool map_outputs(struct admit *client)
     client->header = header;
     if (!header)
         return false;
-    if (header->magic != SHM_MAGIC || header->version != SHM_VERSION)
+    if (header->magic != SHM_MAGIC || header->version != SHM_VERSION || !header->unit_count)
         return FAIL(&admit_last_error, "admitd's memory has a layout that this libadmit lacks");
 
     client->page = allocate(header->page_words, sizeof(uint64_t));
-    client->staged =
-        allocate(shm_input_page_words(header->axis_count, header->input_count), sizeof(uint64_t));
-    client->written = allocate((size_t)header->axis_count * header->input_count, sizeof(double));
-    client->heartbeat_slot = slot_named(client, "heartbeat");
-    client->echo_slot = slot_named(client, "heartbeatEcho");
+    client->staged = allocate(header->input_words, sizeof(uint64_t));
+    client->written = allocate(header->page_words, sizeof(double));
+    client->unit_of = allocate(header->page_words, sizeof *client->unit_of);
+    for (uint32_t i = 0; i < header->unit_count; i++) {
+        memset(client->unit_of + client->signal_count, (int)i,
+               shm_unit_at(header, i)->signal_count);
+        client->signal_count += shm_unit_at(header, i)->signal_count;
+    }
+    client->heartbeat_slot = slot_named(client, 0, "heartbeat");
     return true;
 }
 
@@ -112,8 +116,7 @@ void admit_close(struct admit *client)
     if (!client)
         return;
     if (client->inputs)
-        munmap(client->inputs,
-               shm_inputs_size(client->header->axis_count, client->header->input_count));
+        munmap(client->inputs, shm_inputs_size(client->header));
     if (client->header)
         munmap((void *)client->header, client->outputs_size);
     if (client->socket >= 0)
@@ -121,6 +124,7 @@ void admit_close(struct admit *client)
     free(client->page);
     free(client->staged);
     free(client->written);
+    free(client->unit_of);
     free(client);
 }
 
@@ -134,21 +138,26 @@ int admit_axis_count(const struct admit *client)
     return (int)client->header->axis_count;
 }
 
-static const struct shm_axis *axis_entry(const struct admit *client, int index)
+int admit_unit_count(const struct admit *client)
 {
-    return (const struct shm_axis *)((const char *)client->header + client->header->axes_offset) +
-           index;
+    return (int)client->header->unit_count;
+}
+
+const char *admit_unit_name(const struct admit *client, int index)
+{
+    return index >= 0 && index < admit_unit_count(client) ? shm_unit_at(client->header, index)->name
+                                                          : NULL;
 }
 
 const char *admit_axis_name(const struct admit *client, int index)
 {
-    return index >= 0 && index < admit_axis_count(client) ? axis_entry(client, index)->name : NULL;
+    return index < admit_axis_count(client) ? admit_unit_name(client, index) : NULL;
 }
 
-static int axis_named(const struct admit *client, const char *name, size_t length)
+static int unit_named(const struct admit *client, const char *name, size_t length)
 {
-    for (int i = 0; i < admit_axis_count(client); i++) {
-        const char *candidate = axis_entry(client, i)->name;
+    for (int i = 0; i < admit_unit_count(client); i++) {
+        const char *candidate = admit_unit_name(client, i);
         if (strlen(candidate) == length && strncmp(candidate, name, length) == 0)
             return i;
     }
@@ -158,20 +167,21 @@ static int axis_named(const struct admit *client, const char *name, size_t lengt
 int admit_signal(const struct admit *client, const char *path)
 {
     size_t length = strcspn(path, "/");
-    int axis = axis_named(client, path, length);
-    if (axis < 0)
-        return axis;
-    int slot = path[length] ? slot_named(client, path + length + 1) : -1;
-    if (slot < 0 || !(axis_entry(client, axis)->blocks & BIT(session_signal(client, slot)->block)))
+    int index = unit_named(client, path, length);
+    if (index < 0)
+        return index;
+    const struct shm_unit *unit = shm_unit_at(client->header, index);
+    int slot = path[length] ? slot_named(client, index, path + length + 1) : -1;
+    if (slot < 0 || !(unit->blocks & BIT(session_signal(client, index, slot)->block)))
         return ADMIT_FAIL(ADMIT_REFUSED, "'%s' is not a signal; 'admitctl list' shows them", path);
-    return axis * (int)client->header->signal_count + slot;
+    return (int)unit->first_signal + slot;
 }
 
-static int ask_for_axis(struct admit *client, uint32_t axis, int *memory_fd)
+static int ask_for_unit(struct admit *client, uint32_t unit, int *memory_fd)
 {
     int64_t give_up = clock_now() + REPLY_PATIENCE_SECONDS * NS_PER_S;
     for (;;) {
-        struct shm_claim claim = {SHM_VERSION, axis};
+        struct shm_claim claim = {SHM_VERSION, unit};
         struct shm_reply reply = {0};
         if (TEMP_FAILURE_RETRY(send(client->socket, &claim, sizeof claim, MSG_NOSIGNAL)) < 0)
             return ADMIT_FAIL(ADMIT_GONE, "admitd has ended");
@@ -184,10 +194,10 @@ static int ask_for_axis(struct admit *client, uint32_t axis, int *memory_fd)
 
 int admit_claim(struct admit *client, const char *axis)
 {
-    int index = axis_named(client, axis, strlen(axis)), fd = -1;
+    int index = unit_named(client, axis, strlen(axis)), fd = -1;
     if (index < 0 || (client->claimed & BIT(index)))
         return index < 0 ? index : ADMIT_OK;
-    int status = ask_for_axis(client, index, &fd);
+    int status = ask_for_unit(client, index, &fd);
     if (status != ADMIT_OK)
         return status;
     size_t size;
@@ -195,8 +205,11 @@ int admit_claim(struct admit *client, const char *axis)
         return ADMIT_REFUSED;
 
     client->claimed |= BIT(index);
-    for (uint32_t slot = 0; slot < client->header->input_count; slot++)
+    int first = lowest_bit(client->claimed);
+    client->echo = (int)shm_unit_at(client->header, first)->first_signal +
+                   slot_named(client, first, "heartbeatEcho");
+    for (uint32_t slot = 0; slot < shm_unit_at(client->header, index)->input_count; slot++)
         memcpy(session_record(client, index) + SHM_RECORD_VALUES + slot,
-               &session_signal(client, slot)->initial, sizeof(double));
+               &session_signal(client, index, slot)->initial, sizeof(double));
     return ADMIT_OK;
 }

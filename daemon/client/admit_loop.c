@@ -16,37 +16,39 @@ static double as_double(uint64_t word)
     return value;
 }
 
-static uint64_t *staged_value(const struct admit *client, uint32_t axis, uint32_t slot)
+static uint64_t *staged_value(const struct admit *client, uint32_t unit, uint32_t slot)
 {
-    return session_record(client, axis) + SHM_RECORD_VALUES + slot;
+    return session_record(client, unit) + SHM_RECORD_VALUES + slot;
 }
 
-static void stage(struct admit *client, uint32_t axis, uint32_t slot, double value)
+static void stage(struct admit *client, uint32_t unit, uint32_t slot, double value)
 {
-    memcpy(staged_value(client, axis, slot), &value, sizeof value);
-    session_record(client, axis)[SHM_RECORD_GIVEN] |= BIT(slot);
+    memcpy(staged_value(client, unit, slot), &value, sizeof value);
+    session_record(client,
+                   unit)[shm_given_word(shm_unit_at(client->header, unit)->input_count, slot)] |=
+        BIT(slot % 64);
 }
 
 static bool is_handle(const struct admit *client, int signal)
 {
-    return signal >= 0 &&
-           (uint32_t)signal < client->header->axis_count * client->header->signal_count;
+    return signal >= 0 && (uint32_t)signal < client->signal_count;
 }
 
 int admit_set(struct admit *client, int signal, double value)
 {
     if (!is_handle(client, signal))
         return ADMIT_FAIL(ADMIT_REFUSED, "%d is not a handle from admit_signal", signal);
-    uint32_t axis = signal / client->header->signal_count;
-    uint32_t slot = signal % client->header->signal_count;
-    if (slot >= client->header->input_count)
-        return ADMIT_FAIL(ADMIT_REFUSED, "%s is an output", session_signal(client, slot)->path);
-    if (!(client->claimed & BIT(axis)))
+    uint32_t unit = client->unit_of[signal];
+    uint32_t slot = signal - shm_unit_at(client->header, unit)->first_signal;
+    if (slot >= shm_unit_at(client->header, unit)->input_count)
+        return ADMIT_FAIL(ADMIT_REFUSED, "%s is an output",
+                          session_signal(client, unit, slot)->path);
+    if (!(client->claimed & BIT(unit)))
         return ADMIT_FAIL(ADMIT_REFUSED, "axis %s has not been claimed",
-                          admit_axis_name(client, (int)axis));
+                          admit_unit_name(client, (int)unit));
     if ((int)slot == client->heartbeat_slot)
-        client->own_heartbeats |= BIT(axis);
-    stage(client, axis, slot, value);
+        client->own_heartbeats |= BIT(unit);
+    stage(client, unit, slot, value);
     return ADMIT_OK;
 }
 
@@ -72,19 +74,20 @@ static int check_presence(struct admit *client)
 }
 
 /* Edges are counted here, where every write is seen: the tick may sleep through a short pulse. */
-static void finish_record(struct admit *client, uint32_t axis)
+static void finish_record(struct admit *client, uint32_t unit)
 {
-    uint32_t count = client->header->input_count;
-    uint64_t *record = session_record(client, axis), *rises = record + SHM_RECORD_VALUES + count;
-    double *written = client->written + (size_t)axis * count;
+    uint32_t count = shm_unit_at(client->header, unit)->input_count;
+    uint64_t *record = session_record(client, unit), *rises = record + SHM_RECORD_VALUES + count;
+    double *written = client->written + shm_unit_at(client->header, unit)->first_signal;
     record[SHM_RECORD_WRITES]++;
-    if (!(client->own_heartbeats & BIT(axis)))
-        stage(client, axis, client->heartbeat_slot,
+    if (!(client->own_heartbeats & BIT(unit)))
+        stage(client, unit, client->heartbeat_slot,
               (double)(record[SHM_RECORD_WRITES] % HEARTBEAT_WRAP));
 
     bool is_first = record[SHM_RECORD_WRITES] == 1;
-    FOR_EACH_BIT (slot, record[SHM_RECORD_GIVEN]) {
-        double value = as_double(*staged_value(client, axis, slot));
+    wide_mask high = count > 64 ? record[shm_given_word(count, 64)] : 0;
+    FOR_EACH_BIT (slot, record[SHM_RECORD_GIVEN] | high << 64) {
+        double value = as_double(record[SHM_RECORD_VALUES + slot]);
         rises[slot] += !is_first && written[slot] == 0 && value != 0 && isfinite(value);
         written[slot] = value;
     }
@@ -103,18 +106,16 @@ int admit_write(struct admit *client)
         return ADMIT_GONE;
 
     uint64_t number = ++client->writes;
-    size_t record_words = shm_record_words(client->header->input_count);
-    shm_word *page = client->inputs->pages + number % SHM_INPUT_PAGES *
-                                                 shm_input_page_words(client->header->axis_count,
-                                                                      client->header->input_count);
+    shm_word *page = client->inputs->pages + shm_page_word(client->header, number);
     client->staged[SHM_PAGE_PACES] += paces(client);
 
     shm_page_open(page);
     shm_store(page + SHM_PAGE_PACES, client->staged + SHM_PAGE_PACES, 1);
-    FOR_EACH_BIT (axis, client->claimed) {
-        finish_record(client, axis);
-        shm_store_changes(page + SHM_PAGE_RECORDS + axis * record_words,
-                          session_record(client, axis), record_words);
+    FOR_EACH_BIT (unit, client->claimed) {
+        finish_record(client, unit);
+        const struct shm_unit *entry = shm_unit_at(client->header, unit);
+        shm_store_changes(client->inputs->pages + shm_record_word(entry, number),
+                          session_record(client, unit), shm_record_words(entry->input_count));
     }
     shm_page_close(page, &client->inputs->newest, number);
     if (paces(client))
@@ -178,10 +179,10 @@ static bool write_was_used(const struct admit *client, uint64_t posted)
 {
     if (paces(client))
         return facts_of(client).paces == client->staged[SHM_PAGE_PACES];
-    int axis = __builtin_ctzll(client->claimed);
-    double echo = admit_get(client, axis * (int)client->header->signal_count + client->echo_slot);
-    bool echoed = !(client->own_heartbeats & BIT(axis)) &&
-                  echo == as_double(*staged_value(client, axis, client->heartbeat_slot));
+    int unit = lowest_bit(client->claimed);
+    double echo = admit_get(client, client->echo);
+    bool echoed = !(client->own_heartbeats & BIT(unit)) &&
+                  echo == as_double(*staged_value(client, unit, client->heartbeat_slot));
     return admit_tick(client) >= posted + (echoed ? 1 : 2);
 }
 

@@ -1,6 +1,7 @@
 /*
  * Shared memory, version 1: what the daemon and libadmit agree on. Signals are found by name in the
  * directory and blocks by the header's offsets, so signals can be added without a new version.
+ * The first libadmit knows only axes, so all that is of other units comes after what is of them.
  */
 #pragma once
 
@@ -79,11 +80,22 @@ struct shm_header {
     shm_word newest;        /* the tick's number, from 1 */
     _Atomic uint32_t wake;  /* a futex that changes with every tick, and when the daemon ends */
     _Atomic uint32_t ended; /* set by a daemon that stops in order */
+    uint32_t unit_count, units_offset; /* all units, the axes first */
+    uint32_t input_words, unused;      /* the size of a writer's `pages` */
 };
 
 struct shm_axis {
     char name[32];
     uint32_t blocks; /* bit per block that it has */
+    uint32_t unused;
+};
+
+struct shm_unit {
+    char name[32];
+    uint32_t blocks;
+    uint32_t signals_offset, signal_count, input_count; /* of its kind's struct shm_signal */
+    uint32_t first_signal;                              /* counted from first_signal_word */
+    uint32_t record_word, record_stride; /* in `pages`: its record of page 0, and on to page 1's */
     uint32_t unused;
 };
 
@@ -126,7 +138,7 @@ static inline void doorbell_ring(struct doorbell *doorbell, uint32_t paces)
 struct shm_inputs {
     shm_word newest;
     struct doorbell doorbell;
-    /* Each page: stamp, paces, then a record for each axis. */
+    /* Each page: stamp, paces, then a record for each axis. Then the other units' records. */
     shm_word pages[];
 };
 
@@ -135,7 +147,10 @@ enum {
     SHM_PAGE_RECORDS,
 };
 
-/* A record: these words, then each input's value, then each input's count of rising edges. */
+/*
+ * A record: these words, then each input's value, then each input's count of rising edges, and for
+ * more than 64 inputs a second word of GIVEN.
+ */
 enum {
     SHM_RECORD_WRITES,
     SHM_RECORD_GIVEN, /* bit per input that has been set */
@@ -144,18 +159,35 @@ enum {
 
 static inline size_t shm_record_words(uint32_t input_count)
 {
-    return SHM_RECORD_VALUES + 2 * (size_t)input_count;
+    return SHM_RECORD_VALUES + 2 * (size_t)input_count + (input_count > 64);
 }
 
-static inline size_t shm_input_page_words(uint32_t axis_count, uint32_t input_count)
+/* Which word of a record says whether this input has been set. */
+static inline size_t shm_given_word(uint32_t input_count, uint32_t slot)
 {
-    return SHM_PAGE_RECORDS + axis_count * shm_record_words(input_count);
+    return slot < 64 ? SHM_RECORD_GIVEN : SHM_RECORD_VALUES + 2 * (size_t)input_count;
 }
 
-static inline size_t shm_inputs_size(uint32_t axis_count, uint32_t input_count)
+static inline const struct shm_unit *shm_unit_at(const struct shm_header *header, int64_t index)
 {
-    return sizeof(struct shm_inputs) +
-           SHM_INPUT_PAGES * shm_input_page_words(axis_count, input_count) * sizeof(shm_word);
+    return (const struct shm_unit *)((const char *)header + header->units_offset) + index;
+}
+
+/* In words from `pages`: where write `number` has its stamp, and a unit's record. */
+static inline size_t shm_page_word(const struct shm_header *header, uint64_t number)
+{
+    return number % SHM_INPUT_PAGES *
+           (SHM_PAGE_RECORDS + header->axis_count * shm_record_words(header->input_count));
+}
+
+static inline size_t shm_record_word(const struct shm_unit *unit, uint64_t number)
+{
+    return unit->record_word + number % SHM_INPUT_PAGES * unit->record_stride;
+}
+
+static inline size_t shm_inputs_size(const struct shm_header *header)
+{
+    return sizeof(struct shm_inputs) + header->input_words * sizeof(shm_word);
 }
 
 /*
@@ -164,7 +196,7 @@ static inline size_t shm_inputs_size(uint32_t axis_count, uint32_t input_count)
  */
 
 struct shm_claim {
-    uint32_t version, axis;
+    uint32_t version, unit;
 };
 
 enum shm_answer {

@@ -16,25 +16,29 @@ struct admit {
     bool gone;
 
     struct shm_inputs *inputs; /* NULL before the first claim */
-    uint64_t claimed, own_heartbeats;
-    uint64_t *staged; /* an input page */
-    double *written;  /* each axis's inputs as last written */
+    wide_mask claimed, own_heartbeats;
+    uint64_t *staged; /* laid out as the inputs' pages, of which it uses the first */
+    double *written;  /* by handle: each input as last written */
     uint64_t writes;
-    int heartbeat_slot, echo_slot;
+    uint8_t *unit_of; /* by handle */
+    uint32_t signal_count;
+    int echo;           /* the handle of the first claimed unit's heartbeatEcho */
+    int heartbeat_slot; /* the same for all units */
 };
 
 extern _Thread_local struct error admit_last_error;
 
 #define ADMIT_FAIL(status, ...) (error_set(&admit_last_error, __VA_ARGS__), (status))
 
-static inline const struct shm_signal *session_signal(const struct admit *client, uint32_t slot)
+static inline const struct shm_signal *session_signal(const struct admit *client, int64_t unit,
+                                                      uint32_t slot)
 {
     return (const struct shm_signal *)((const char *)client->header +
-                                       client->header->signals_offset) +
+                                       shm_unit_at(client->header, unit)->signals_offset) +
            slot;
 }
 
-static inline uint64_t *session_record(const struct admit *client, uint32_t axis)
+static inline uint64_t *session_record(const struct admit *client, int64_t unit)
 {
-    return client->staged + SHM_PAGE_RECORDS + axis * shm_record_words(client->header->input_count);
+    return client->staged + shm_unit_at(client->header, unit)->record_word;
 }

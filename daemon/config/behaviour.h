@@ -1,7 +1,7 @@
 /* How an admittance tuning behaves, over all that its tables can give. External factors are 1. */
 #pragma once
 
-#include "engine/axis_config.h"
+#include "engine/axis/config.h"
 
 struct behaviour {
     struct range mass;    /* as massCoefficient reads */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "config/loader.h"
 #include "config/paths.h"
+#include "model/lookup.h"
 #include "schema/nearest.h"
 #include "schema/value.h"
 

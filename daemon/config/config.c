@@ -1,13 +1,16 @@
 #include "config/config.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/memory.h"
+#include "config/kinds.h"
 #include "config/listing.h"
 #include "config/loader.h"
+#include "config/paths.h"
 
 #define OWNER struct realtime_config
 static const struct param realtime_rows[] = {
@@ -38,7 +41,7 @@ static const struct param recorder_rows[] = {
 #undef OWNER
 
 #define OWNER struct config
-static const struct param top_rows[] = {
+static const struct param own_rows[] = {
     {ROW("version", INTEGER, OWNER, version), RANGE(1, LARGEST), .flags = REQUIRED | RESTART,
      .help = "The version of this file's format: 1"},
     {ROW("period", DURATION, OWNER, period), RANGE(50e-6, 1), .flags = REQUIRED | RESTART,
@@ -61,11 +64,29 @@ static const struct param top_rows[] = {
     {ROW("devices", LIST, OWNER, devices), .members = device_rows,
      .size = sizeof(struct device_config), RANGE(0, MAX_DEVICES), .flags = NAMED_ITEMS | RESTART,
      .help = "Modbus servers that admitd polls"},
-    {ROW("axes", LIST, OWNER, axes), .members = axis_rows, .size = sizeof(struct axis_config),
-     RANGE(1, MAX_AXES), .flags = REQUIRED | NAMED_ITEMS | ROOT_ITEMS,
-     .help = "The list of axes, each with a name and a model"},
-    {0},
 };
+
+/* Those, then a list for each kind of unit. */
+static struct param top_rows[COUNT_OF(own_rows) + MAX_KINDS + 1];
+
+__attribute__((constructor)) static void fill_top_rows(void)
+{
+    struct param *row = mempcpy(top_rows, own_rows, sizeof own_rows);
+    int most_units = 0;
+    for (int i = 0; unit_kinds[i].kind; i++, row++) {
+        const struct unit_kind *kind = unit_kinds[i].kind;
+        most_units += (int)kind->list.max;
+        if (i == MAX_KINDS || most_units > MAX_UNITS || kind->held_words > MAX_HELD_WORDS) {
+            fprintf(stderr, "the kind %s passes MAX_KINDS, MAX_UNITS or MAX_HELD_WORDS\n",
+                    kind->name);
+            abort();
+        }
+        *row = kind->list;
+        row->type = PARAM_LIST;
+        row->flags = NAMED_ITEMS | ROOT_ITEMS;
+        row->offset = offsetof(struct config, units) + i * sizeof(struct list);
+    }
+}
 
 const struct param config_root = {.key = "", .type = PARAM_GROUP, .members = top_rows};
 
@@ -82,7 +103,12 @@ static bool read_values(struct loader *loader)
         loader_locate(loader, where, "");
     document_free(&document);
 
-    config->engine = (struct engine_config){config->period, config->axes.count, config->axes.items};
+    config->engine.period = config->period;
+    for (int i = 0; unit_kinds[i].kind; i++)
+        engine_config_add(&config->engine, unit_kinds[i].kind, config->units[i].items,
+                          config->units[i].count);
+    if (ok && config->engine.unit_count == 0)
+        return REFUSE(loader, "", "axes", "it is missing or empty, so there is nothing to run");
     for (int i = 0; ok && i < source->setting_count; i++)
         ok = bind_setting(loader, &source->settings[i]);
     return ok;
@@ -104,16 +130,24 @@ static uint32_t hash_values(const struct config *config)
     return (uint32_t)(hash ^ hash >> 32);
 }
 
+static bool validate_unit(struct loader *loader, int index)
+{
+    struct unit_config *unit = loader->config->engine.units[index];
+    if (config_find_unit(loader->config, unit->name, loader->error) != index)
+        return REFUSE(loader, unit->name, "name", "a unit of another kind has this name already");
+    return kind_row_of(unit)->validate(loader, unit);
+}
+
 static bool validate(struct loader *loader)
 {
     struct config *config = loader->config;
     if (config->realtime.spin > config->period / 2)
         return REFUSE(loader, "realtime", "spin",
                       "it must be at most half the period, or the kernel throttles the tick");
-    for (int i = 0; i < config->engine.axis_count; i++)
-        if (!validate_axis(loader, &config->engine.axes[i]))
+    for (int i = 0; i < config->engine.unit_count; i++)
+        if (!validate_unit(loader, i))
             return false;
-    if (!validate_transports(loader) || !route_axes(loader))
+    if (!validate_transports(loader) || !route_units(loader))
         return false;
     config->hash = hash_values(config);
     return true;

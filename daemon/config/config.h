@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 #include "config/device_config.h"
-#include "engine/axis_config.h"
+#include "engine/unit_config.h"
 
 #define CONFIG_VERSION 1
 
@@ -34,10 +34,10 @@ struct config {
     struct modbus_config modbus;
     struct shared_memory_config shared_memory;
     struct recorder_config recorder;
-    struct list devices; /* of struct device_config */
-    struct list axes;    /* of struct axis_config */
+    struct list devices;          /* of struct device_config */
+    struct list units[MAX_KINDS]; /* a list for each row of unit_kinds */
 
-    struct engine_config engine; /* the same period and axes, as the engine takes them */
+    struct engine_config engine; /* the same period and units, as the engine takes them */
     uint32_t hash;               /* equal for two files that mean the same */
     struct buffer warnings;      /* lines, each with its place: accepted, but worth knowing */
 };

@@ -1,5 +1,7 @@
 #include "config/explain.h"
 
+#include <stdio.h>
+
 const char *source_name(const struct config *config, int source)
 {
     int device = source - FIRST_DEVICE_SOURCE;
@@ -31,6 +33,7 @@ static void explain_stale_input(const struct config *config, double detail, stru
 
 void explain_fault(const struct config *config, int fault, double detail, struct buffer *out)
 {
+    const struct unit_config *other;
     buffer_printf(out, "fault %d (%s): ", fault, fault_names[as_index(fault, FAULT_COUNT)]);
     switch (fault) {
     case FAULT_STALE_INPUT:
@@ -55,9 +58,9 @@ void explain_fault(const struct config *config, int fault, double detail, struct
     case FAULT_OSCILLATION:
         buffer_printf(out, "the setpoint keeps swinging; raise the damping or cut the delay");
         break;
-    case FAULT_OTHER_AXIS:
-        buffer_printf(out, "axis %s has a fault",
-                      config->engine.axes[as_index(detail, config->engine.axis_count)].name);
+    case FAULT_OTHER_UNIT:
+        other = config->engine.units[as_index(detail, config->engine.unit_count)];
+        buffer_printf(out, "%s %s has a fault", other->kind->name, other->name);
         break;
     case FAULT_SHUTDOWN:
         buffer_printf(out, "the daemon is stopping");
@@ -71,4 +74,18 @@ void explain_fault(const struct config *config, int fault, double detail, struct
     default:
         buffer_printf(out, "the setpoint or its velocity passed 1e9; give the axis limits");
     }
+}
+
+struct unit_counts count_units(const struct config *config)
+{
+    struct unit_counts counts = {""};
+    int length = 0;
+    for (int i = 0; i < config->engine.kind_count; i++) {
+        struct unit_span span = config->engine.kinds[i];
+        if (span.count)
+            length += snprintf(counts.text + length, sizeof counts.text - length, "%s%d %.31s",
+                               length ? ", " : "", span.count,
+                               span.count == 1 ? span.kind->name : span.kind->list.key);
+    }
+    return counts;
 }

@@ -9,3 +9,10 @@ void explain_fault(const struct config *config, int fault, double detail, struct
 
 /* "modbus", "shm", "none" or a device's name. */
 const char *source_name(const struct config *config, int source);
+
+struct unit_counts {
+    char text[MAX_KINDS * (NAME_SIZE + 8)];
+};
+
+/* As in "2 axes, 1 arm". */
+struct unit_counts count_units(const struct config *config);

@@ -40,8 +40,7 @@ void loader_warn(struct loader *loader, const char *prefix, const char *key, con
 bool bind_document(struct loader *loader, const struct node *root);
 bool bind_setting(struct loader *loader, const struct setting *setting);
 
-/* validate_axis.c, validate_transports.c: values checked against each other. */
-bool validate_axis(struct loader *loader, struct axis_config *axis);
+/* validate_transports.c: values checked against each other. */
 bool validate_transports(struct loader *loader);
 
 struct register_list {
@@ -58,5 +57,5 @@ bool plan_registers(struct loader *loader, struct register_list list);
 /* validate_device.c, for validate_transports. */
 bool validate_device(struct loader *loader, struct device_config *device);
 
-/* routing.c: connections resolved, and which axes wait and stop together. */
-bool route_axes(struct loader *loader);
+/* routing.c: connections resolved, and which units wait and stop together. */
+bool route_units(struct loader *loader);

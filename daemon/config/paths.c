@@ -56,24 +56,24 @@ static bool is_named(const char *name, const char *text, size_t length)
     return strlen(name) == length && strncmp(name, text, length) == 0;
 }
 
-static int axis_named(const struct config *config, const char *name, size_t length)
+static int unit_named(const struct config *config, const char *name, size_t length)
 {
-    for (int i = 0; i < config->engine.axis_count; i++)
-        if (is_named(config->engine.axes[i].name, name, length))
+    for (int i = 0; i < config->engine.unit_count; i++)
+        if (is_named(config->engine.units[i]->name, name, length))
             return i;
     return -1;
 }
 
-int config_find_axis(const struct config *config, const char *name, struct error *error)
+int config_find_unit(const struct config *config, const char *name, struct error *error)
 {
-    int axis = axis_named(config, name, strlen(name));
-    if (axis < 0) {
+    int unit = unit_named(config, name, strlen(name));
+    if (unit < 0) {
         struct nearest nearest = nearest_to(name);
-        for (int i = 0; i < config->engine.axis_count; i++)
-            nearest_offer(&nearest, config->engine.axes[i].name);
+        for (int i = 0; i < config->engine.unit_count; i++)
+            nearest_offer(&nearest, config->engine.units[i]->name);
         error_set(error, "no axis is named '%.200s'; the nearest is '%s'", name, nearest.word);
     }
-    return axis;
+    return unit;
 }
 
 int config_find_device(const struct config *config, const char *name, size_t length)
@@ -87,9 +87,9 @@ int config_find_device(const struct config *config, const char *name, size_t len
 struct signal_path signal_path(const struct config *config, struct signal_ref signal)
 {
     struct signal_path path;
-    snprintf(path.text, sizeof path.text, "%s/%s", config->engine.axes[signal.axis].name,
-             signal.slot < SIGNAL_COUNT ? signal_table[signal.slot].path
-                                        : word_names[signal.slot - SIGNAL_COUNT]);
+    snprintf(path.text, sizeof path.text, "%s/%s", config->engine.units[signal.unit]->name,
+             signal.slot < MAX_SIGNALS ? signal_entry_of(&config->engine, signal)->path
+                                       : word_names[signal.slot - SLOT_CONTROL_WORD]);
     return path;
 }
 
@@ -97,21 +97,24 @@ bool config_find_signal(const struct config *config, const char *path, struct si
                         struct error *error)
 {
     size_t length = strcspn(path, "/");
-    *signal = (struct signal_ref){axis_named(config, path, length),
-                                  path[length] ? signal_slot(path + length + 1) : -1};
-    if (signal->axis >= 0 && signal->slot >= 0) {
-        const struct axis_config *axis = &config->engine.axes[signal->axis];
-        return axis_has_signal(axis, signal->slot) ||
-               FAIL(error, "'%s' does not exist, as axis %s has no %s model", path, axis->name,
-                    axis->admittance.present ? "actuator" : "admittance");
+    int named = unit_named(config, path, length);
+    *signal = (struct signal_ref){
+        named, named >= 0 && path[length]
+                   ? signal_slot(unit_table(config->engine.units[named]), path + length + 1)
+                   : -1};
+    if (signal->unit >= 0 && signal->slot >= 0) {
+        const struct unit_config *unit = config->engine.units[signal->unit];
+        return unit_has_signal(unit, signal->slot) ||
+               FAIL(error, "'%s' does not exist, as %s %s has no %s", path, unit->kind->name,
+                    unit->name, unit_block_name(unit, signal->slot));
     }
 
     struct nearest nearest = nearest_to(path);
-    for (int axis = 0; axis < config->engine.axis_count; axis++)
-        for (int slot = 0; slot < SIGNAL_COUNT; slot++)
-            if ((signal->axis < 0 || axis == signal->axis) &&
-                axis_has_signal(&config->engine.axes[axis], slot))
-                nearest_offer(&nearest, signal_path(config, (struct signal_ref){axis, slot}).text);
+    for (int unit = 0; unit < config->engine.unit_count; unit++)
+        for (int slot = 0; slot < unit_table(config->engine.units[unit])->count; slot++)
+            if ((signal->unit < 0 || unit == signal->unit) &&
+                unit_has_signal(config->engine.units[unit], slot))
+                nearest_offer(&nearest, signal_path(config, (struct signal_ref){unit, slot}).text);
     return FAIL(error, "'%.200s' is not a signal; the nearest is '%s'", path, nearest.word);
 }
 
@@ -119,10 +122,10 @@ bool config_find_register_signal(const struct config *config, const char *path,
                                  struct signal_ref *signal, struct error *error)
 {
     size_t length = strcspn(path, "/");
-    int axis = axis_named(config, path, length);
-    for (int i = 0; axis >= 0 && path[length] && i < COUNT_OF(word_names); i++) {
+    int unit = unit_named(config, path, length);
+    for (int i = 0; unit >= 0 && path[length] && i < COUNT_OF(word_names); i++) {
         if (strcmp(path + length + 1, word_names[i]) == 0) {
-            *signal = (struct signal_ref){axis, SLOT_CONTROL_WORD + i};
+            *signal = (struct signal_ref){unit, SLOT_CONTROL_WORD + i};
             return true;
         }
     }

@@ -18,8 +18,8 @@ bool config_find_param(const struct config *config, const char *path, struct fou
 bool config_find_signal(const struct config *config, const char *path, struct signal_ref *signal,
                         struct error *error);
 
-/* Both give -1 if there is none; only the axis's has a message. */
-int config_find_axis(const struct config *config, const char *name, struct error *error);
+/* Both give -1 if there is none; only the unit's has a message. */
+int config_find_unit(const struct config *config, const char *name, struct error *error);
 int config_find_device(const struct config *config, const char *name, size_t length);
 
 struct signal_path {
@@ -29,6 +29,6 @@ struct signal_path {
 /* Also for SLOT_CONTROL_WORD and its kin. */
 struct signal_path signal_path(const struct config *config, struct signal_ref signal);
 
-/* As config_find_signal, but AXIS/control, AXIS/status and AXIS/tick count too. */
+/* As config_find_signal, but UNIT/control, UNIT/status and UNIT/tick count too. */
 bool config_find_register_signal(const struct config *config, const char *path,
                                  struct signal_ref *signal, struct error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/address.h"
-#include "engine/axis_config.h"
+#include "engine/unit_config.h"
 
 #define MODBUS_PORT 502
 #define USER_REGISTERS_FIRST 100
@@ -33,10 +33,16 @@ static inline int register_width(enum register_type type)
 
 /* Beside the real slots, registers may carry these: AXIS/control, AXIS/status and AXIS/tick. */
 enum {
-    SLOT_CONTROL_WORD = SIGNAL_COUNT,
+    SLOT_CONTROL_WORD = MAX_SIGNALS,
     SLOT_STATUS_WORD,
     SLOT_TICK,
 };
+
+/* False for those three. */
+static inline bool slot_is_signal(int slot)
+{
+    return slot < MAX_SIGNALS;
+}
 
 enum register_table {
     TABLE_HOLDING,

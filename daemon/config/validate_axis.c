@@ -1,4 +1,7 @@
-#include "config/loader.h"
+#include "config/validate_axis.h"
+
+#include "config/paths.h"
+#include "engine/axis/config.h"
 #include "schema/units.h"
 
 /* Closer points would make a slope that overflows. */
@@ -138,7 +141,7 @@ static void warn_of_idle_settings(struct loader *loader, const char *path,
                     "at 0",
                     far_push);
     if (axis->start_position < travel.min || axis->start_position > travel.max)
-        loader_warn(loader, axis->name, "startPosition",
+        loader_warn(loader, axis->unit.name, "startPosition",
                     "%g is outside the position limits, so the axis can only move inward",
                     axis->start_position);
 }
@@ -147,7 +150,7 @@ static bool check_admittance(struct loader *loader, const struct axis_config *ax
 {
     const struct admittance_model *model = &axis->plan.admittance;
     char path[FULL_PATH_SIZE];
-    path_extend(path, axis->name, "admittance");
+    path_extend(path, axis->unit.name, "admittance");
 
     for (int table = 0; table < ADMITTANCE_TABLE_COUNT; table++)
         if (!check_table_values(loader, path, axis, table))
@@ -166,18 +169,19 @@ static bool check_sensor_and_world(struct loader *loader, const struct axis_conf
 {
     double period = loader->config->period;
     if (fabs(axis->sensor.scale) < 1 / (LARGEST * LARGEST))
-        return REFUSE(loader, axis->name, "sensor/scale", "it must not be 0");
+        return REFUSE(loader, axis->unit.name, "sensor/scale", "it must not be 0");
     if (axis->sensor.notch_frequency * period >= 0.5)
-        return REFUSE(loader, axis->name, "sensor/notchFrequency",
+        return REFUSE(loader, axis->unit.name, "sensor/notchFrequency",
                       "it must be below half the tick rate, %g Hz", 0.5 / period);
     if (axis->sensor.notch_frequency > 0 &&
         axis->sensor.notch_width > 100 * axis->sensor.notch_frequency)
-        return REFUSE(loader, axis->name, "sensor/notchWidth",
+        return REFUSE(loader, axis->unit.name, "sensor/notchWidth",
                       "it must be at most 100 times notchFrequency");
     if (axis->world.present && !axis->admittance.present)
-        return REFUSE(loader, axis->name, "world", "its force needs an admittance model to act on");
+        return REFUSE(loader, axis->unit.name, "world",
+                      "its force needs an admittance model to act on");
     if (axis->plan.world.delay_ticks > WORLD_MAX_DELAY_TICKS)
-        return REFUSE(loader, axis->name, "world/delay", "it must be at most %d ticks, %g s",
+        return REFUSE(loader, axis->unit.name, "world/delay", "it must be at most %d ticks, %g s",
                       WORLD_MAX_DELAY_TICKS, WORLD_MAX_DELAY_TICKS * period);
     return true;
 }
@@ -185,7 +189,7 @@ static bool check_sensor_and_world(struct loader *loader, const struct axis_conf
 /* A guard that is written down but watches nothing is worse than none. */
 static const char *key_that_needs_admittance(const struct axis_config *axis)
 {
-    const struct supervision_params *supervision = &axis->supervision;
+    const struct supervision_params *supervision = &axis->unit.supervision;
     const struct sensor_params *sensor = &axis->sensor;
     if (sensor->scale != 1 || sensor->offset != 0 || sensor->load.y.count ||
         sensor->notch_frequency > 0 || sensor->lowpass_omega > 0)
@@ -194,18 +198,19 @@ static const char *key_that_needs_admittance(const struct axis_config *axis)
         return "supervision/maxForce";
     if (supervision->max_following_error > 0)
         return "supervision/maxFollowingError";
-    if (supervision->watches_oscillation)
+    if (axis->watches_oscillation)
         return "supervision/oscillation";
-    return supervision->tracks_reference ? "supervision/trackReference" : NULL;
+    return axis->tracks_reference ? "supervision/trackReference" : NULL;
 }
 
 static void warn_of_missing_admittance(struct loader *loader, const struct axis_config *axis)
 {
     const char *key = key_that_needs_admittance(axis);
     if (key)
-        loader_warn(loader, axis->name, key, "it does nothing, as it needs an admittance model");
+        loader_warn(loader, axis->unit.name, key,
+                    "it does nothing, as it needs an admittance model");
     if (!isnan(axis->start_position))
-        loader_warn(loader, axis->name, "startPosition",
+        loader_warn(loader, axis->unit.name, "startPosition",
                     "it places only an admittance model; set the actuator's initialPosition");
 }
 
@@ -214,7 +219,7 @@ static bool check_actuator(struct loader *loader, const struct axis_config *axis
     const struct actuator_params *params = &axis->actuator.params;
     double period = loader->config->period, sample_time = axis->plan.sample_time;
     char path[FULL_PATH_SIZE];
-    path_extend(path, axis->name, "actuator");
+    path_extend(path, axis->unit.name, "actuator");
 
     if (!(params->min_deflection < params->max_deflection))
         return REFUSE(loader, path, "maxDeflection", "%g is not above minDeflection, %g",
@@ -247,14 +252,16 @@ static bool check_actuator(struct loader *loader, const struct axis_config *axis
     return true;
 }
 
-bool validate_axis(struct loader *loader, struct axis_config *axis)
+bool validate_axis(struct loader *loader, struct unit_config *unit)
 {
+    struct axis_config *axis = (struct axis_config *)unit;
     if (!axis->admittance.present && !axis->actuator.present)
-        return REFUSE(loader, axis->name, "",
+        return REFUSE(loader, axis->unit.name, "",
                       "an axis needs a model: admittance, actuator or both");
 
     struct table_check tables = {loader, true};
-    param_walk(&(struct param){.members = axis_rows}, axis, axis->name, check_if_table, &tables);
+    param_walk(&(struct param){.members = axis_rows}, axis, axis->unit.name, check_if_table,
+               &tables);
     if (!tables.ok)
         return false;
 
@@ -264,4 +271,42 @@ bool validate_axis(struct loader *loader, struct axis_config *axis)
     return check_sensor_and_world(loader, axis) &&
            (!axis->admittance.present || check_admittance(loader, axis)) &&
            (!axis->actuator.present || check_actuator(loader, axis));
+}
+
+static bool route_table(struct loader *loader, struct axis_config *axis, int which,
+                        const struct table_params *table, const char *block, const char *key)
+{
+    if (!table->input[0])
+        return true;
+    char prefix[FULL_PATH_SIZE], path[FULL_PATH_SIZE];
+    path_extend(prefix, axis->unit.name, block);
+    path_extend(path, prefix, key);
+    struct signal_ref *signal = &axis->plan.table_inputs[which];
+    if (!config_find_signal(loader->config, table->input, signal, loader->error))
+        return REFUSE_AS_TOLD(loader, path, "input");
+    axis->plan.driven |= BIT(which);
+    axis->unit.plan.needs |= BIT(signal->unit);
+    return true;
+}
+
+static bool route_tables(struct loader *loader, struct axis_config *axis)
+{
+    for (int i = 0; i < ADMITTANCE_TABLE_COUNT; i++)
+        if (!route_table(loader, axis, i, &axis->admittance.tables[i], "admittance",
+                         admittance_table_key(i)))
+            return false;
+    return route_table(loader, axis, LOAD_TABLE, &axis->sensor.load, "sensor", "loadLookup") &&
+           route_table(loader, axis, HAND_TABLE, &axis->world.hand, "world", "hand");
+}
+
+bool link_axis(struct loader *loader, struct unit_config *unit)
+{
+    struct axis_config *axis = (struct axis_config *)unit;
+    int demand = SLOT(in.actuator.demand);
+    struct signal_ref from = unit->plan.routes[demand].signal;
+    bool follows = (unit->plan.from_signals & BIT(demand)) &&
+                   from.slot == SLOT(out.admittance.setpoint.position) &&
+                   axis_config_of(loader->config->engine.units[from.unit]);
+    axis->plan.leader = follows ? from.unit : -1;
+    return route_tables(loader, axis);
 }

@@ -7,7 +7,7 @@ bool validate_device(struct loader *loader, struct device_config *device)
 {
     char path[FULL_PATH_SIZE];
     path_extend(path, "devices", device->name);
-    if (config_find_axis(loader->config, device->name, loader->error) >= 0)
+    if (config_find_unit(loader->config, device->name, loader->error) >= 0)
         return REFUSE(loader, path, "name", "an axis has this name already");
     if (!endpoint_parse(device->address, MODBUS_PORT, &device->endpoint, loader->error))
         return REFUSE_AS_TOLD(loader, path, "address");

@@ -1,14 +1,15 @@
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "config/loader.h"
 #include "config/paths.h"
 
-static enum register_type natural_type(int slot)
+static enum register_type natural_type(const struct config *config, struct signal_ref signal)
 {
-    if (slot >= SIGNAL_COUNT)
-        return slot == SLOT_TICK ? TYPE_UINT32 : TYPE_UINT16;
-    enum signal_kind kind = signal_table[slot].kind;
+    if (!slot_is_signal(signal.slot))
+        return signal.slot == SLOT_TICK ? TYPE_UINT32 : TYPE_UINT16;
+    enum signal_kind kind = signal_entry_of(&config->engine, signal)->kind;
     return kind == SIGNAL_NUMBER ? TYPE_FLOAT32 : kind == SIGNAL_U32 ? TYPE_UINT32 : TYPE_UINT16;
 }
 
@@ -24,7 +25,7 @@ static bool plan_content(struct loader *loader, const char *path, struct registe
         if (!config_find_register_signal(loader->config, entry->signal, &entry->plan.signal,
                                          loader->error))
             return REFUSE_AS_TOLD(loader, path, "signal");
-        natural = natural_type(entry->plan.signal.slot);
+        natural = natural_type(loader->config, entry->plan.signal);
     }
     entry->plan.type = entry->type == UNSET ? natural : (enum register_type)entry->type;
     if (fabs(entry->scale) < 1 / (LARGEST * LARGEST))

@@ -3,25 +3,29 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
-#include "engine/tick.h"
-
-_Static_assert(MAX_AXES <= ACTUATOR_MAX_JOBS, "all actuators go in one batch");
+#include "engine/supervisor.h"
 
 struct engine *engine_create(const struct engine_config *config, bool offline)
 {
     struct engine *engine = allocate(1, sizeof *engine);
-    *engine = (struct engine){
-        .config = config,
-        .offline = offline,
-        .axes = allocate(config->axis_count, sizeof *engine->axes),
-        .histories = allocate(config->axis_count, sizeof *engine->histories),
-    };
-    engine->batches =
-        batches_create(config, engine->axes, admittance_kernel_for(vector_variant_fastest()));
-    for (int i = 0; i < config->axis_count; i++) {
-        for (int slot = 0; slot < INPUT_COUNT; slot++)
-            engine->axes[i].signals.slot[slot] = signal_table[slot].row->initial;
-        engine->axes[i].start.needs_edge = !offline && guards_run(&config->axes[i]);
+    *engine = (struct engine){.config = config,
+                              .offline = offline,
+                              .signals = allocate(config->signal_count, sizeof *engine->signals),
+                              .units = allocate(config->unit_count, sizeof *engine->units)};
+    for (int i = 0; i < config->unit_count; i++) {
+        struct unit *unit = &engine->units[i];
+        const struct signal_table *table = unit_table(config->units[i]);
+        unit->config = config->units[i];
+        unit->signals = engine->signals + unit->config->plan.first_signal;
+        unit->out = (struct unit_outputs *)(unit->signals + table->input_count);
+        for (int slot = 0; slot < table->input_count; slot++)
+            unit->signals[slot] = table->at[slot].row->initial;
+        unit->start.needs_edge = !offline && unit_guards_run(unit->config);
+    }
+    /* The configuration may be gone by the time that the engine is destroyed. */
+    for (int i = 0; i < config->kind_count; i++) {
+        engine->shared[i] = config->kinds[i].kind->create(engine, config->kinds[i]);
+        engine->destroy[i] = config->kinds[i].kind->destroy;
     }
     return engine;
 }
@@ -30,42 +34,40 @@ void engine_destroy(struct engine *engine)
 {
     if (!engine)
         return;
-    free(engine->axes);
-    free(engine->histories);
-    free(engine->batches.at);
+    for (int i = 0; i < MAX_KINDS && engine->destroy[i]; i++)
+        engine->destroy[i](engine->shared[i]);
+    free(engine->signals);
+    free(engine->units);
     free(engine);
 }
 
 void engine_step(struct engine *engine, const struct input_frame *frame)
 {
     supervisor_begin_tick(engine, frame);
-    compliance_step(engine, frame);
-    actuation_step(engine, frame);
+    for (int i = 0; i < engine->config->kind_count; i++) {
+        struct unit_span span = engine->config->kinds[i];
+        if (span.count)
+            span.kind->step(engine, frame, span);
+    }
     supervisor_end_tick(engine, frame);
 }
 
 int engine_retune_obstacle(const struct engine *engine, const struct engine_config *next)
 {
-    for (int i = 0; i < next->axis_count; i++) {
-        const struct axis *axis = &engine->axes[i];
-        const struct actuator_coefficients *limits = &next->axes[i].plan.actuator;
-        double now = axis->signals.out.actuator.position, soon = axis->actuator.next.position;
-        const struct actuator_coefficients *old = &engine->config->axes[i].plan.actuator;
-        if (next->axes[i].actuator.present && !axis_is(axis, STATE_WAITING) &&
-            ((lesser(now, soon) < limits->min && limits->min > old->min) ||
-             (greater(now, soon) > limits->max && limits->max < old->max)))
+    for (int i = 0; i < next->unit_count; i++) {
+        const struct unit_kind *kind = next->units[i]->kind;
+        if (kind->refuses && kind->refuses(&engine->units[i], next->units[i]))
             return i;
     }
     return -1;
 }
 
-uint64_t engine_retune_overruns(const struct engine *engine, const struct engine_config *next)
+unit_mask engine_retune_overruns(const struct engine *engine, const struct engine_config *next)
 {
-    uint64_t overruns = 0;
-    for (int i = 0; i < next->axis_count; i++) {
-        const struct axis_plan *old = &engine->config->axes[i].plan, *new = &next->axes[i].plan;
-        if (admittance_would_overrun(&old->admittance, &new->admittance,
-                                     &engine->axes[i].admittance, new->retune_ticks))
+    unit_mask overruns = 0;
+    for (int i = 0; i < next->unit_count; i++) {
+        const struct unit_kind *kind = next->units[i]->kind;
+        if (kind->would_overrun && kind->would_overrun(&engine->units[i], next->units[i]))
             overruns |= BIT(i);
     }
     return overruns;
@@ -73,36 +75,33 @@ uint64_t engine_retune_overruns(const struct engine *engine, const struct engine
 
 void engine_retune(struct engine *engine, const struct engine_config *next)
 {
-    for (int i = 0; i < next->axis_count; i++) {
-        const struct axis_plan *old = &engine->config->axes[i].plan, *new = &next->axes[i].plan;
-        struct axis *axis = &engine->axes[i];
-        if (old->admittance_hash != new->admittance_hash)
-            admittance_retune(&old->admittance, &new->admittance, &axis->admittance,
-                              &axis->signals.out.admittance, new->retune_ticks);
-        if (old->sensor_hash != new->sensor_hash)
-            sensor_retune(&old->sensor, &new->sensor, &axis->sensor, new->retune_ticks);
-        if (old->canceller_hash != new->canceller_hash)
-            canceller_retune(&engine->histories[i].canceller, &axis->admittance.canceller_glide,
-                             &new->canceller, new->retune_ticks);
-        if (!axis_is(axis, STATE_WAITING))
-            actuation_retune(&engine->config->axes[i], &next->axes[i], &axis->actuator);
-    }
+    for (int i = 0; i < next->kind_count; i++)
+        next->kinds[i].kind->retune(engine, next, next->kinds[i]);
+    for (int i = 0; i < next->unit_count; i++)
+        engine->units[i].config = next->units[i];
     engine->config = next;
-    batches_load(&engine->batches, next, engine->axes);
+}
+
+void engine_adopt_tuning(struct engine *engine, const struct engine_config *next)
+{
+    engine_retune(engine, next);
+    for (int i = 0; i < next->unit_count; i++)
+        if (next->units[i]->kind->end_glides)
+            next->units[i]->kind->end_glides(&engine->units[i]);
 }
 
 bool engine_is_stopping(const struct engine *engine)
 {
-    for (int i = 0; i < engine->config->axis_count; i++)
-        if (axis_is(&engine->axes[i], STATE_STOPPING))
+    for (int i = 0; i < engine->config->unit_count; i++)
+        if (unit_is(&engine->units[i], STATE_STOPPING))
             return true;
     return false;
 }
 
 bool engine_is_at_rest(const struct engine *engine)
 {
-    for (int i = 0; i < engine->config->axis_count; i++)
-        if (axis_is(&engine->axes[i], STATE_RUNNING) || axis_is(&engine->axes[i], STATE_STOPPING))
+    for (int i = 0; i < engine->config->unit_count; i++)
+        if (unit_is(&engine->units[i], STATE_RUNNING) || unit_is(&engine->units[i], STATE_STOPPING))
             return false;
     return true;
 }

@@ -2,10 +2,14 @@
 
 void frame_init(struct input_frame *frame, const struct engine_config *config)
 {
-    *frame = (struct input_frame){.elapsed = config->period};
-    for (int axis = 0; axis < config->axis_count; axis++) {
-        for (int slot = 0; slot < INPUT_COUNT; slot++)
-            frame->axes[axis].value[slot] = signal_table[slot].row->initial;
-        frame->axes[axis].value[SLOT(in.run)] = axis_always_runs(&config->axes[axis].plan);
+    frame->elapsed = config->period;
+    frame->lateness = 0;
+    frame->shutdown = false;
+    for (int i = 0; i < config->unit_count; i++) {
+        const struct signal_table *table = unit_table(config->units[i]);
+        frame->units[i] = (struct unit_frame){0};
+        for (int slot = 0; slot < table->input_count; slot++)
+            frame->units[i].value[slot] = table->at[slot].row->initial;
+        frame->units[i].value[COMMON_SLOT(run)] = unit_always_runs(config->units[i]);
     }
 }

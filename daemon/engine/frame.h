@@ -1,13 +1,10 @@
 /* Everything from outside that one tick depends on. Recordings store these, word by word. */
 #pragma once
 
-#include "engine/axis_config.h"
+#include "engine/unit_config.h"
 
-/* Only ever add at the end. */
+/* Only ever add at the end. In recordings of version 1, the lowest three bits are the commands. */
 enum frame_event {
-    EVENT_RESET = 1 << 0,
-    EVENT_CLEAR_FAULT = 1 << 1,
-    EVENT_TARE = 1 << 2,
     EVENT_HALF_WRITTEN = 1 << 3, /* half of a 32-bit value was left alone for too long */
     EVENT_WORD_ORDER = 1 << 4,
     EVENT_WRITER_GONE = 1 << 5, /* the shared-memory writer closed or died */
@@ -19,25 +16,23 @@ enum frame_event {
     EVENT_SLOW_CLOCK = 1 << 11,
 };
 
-#define COMMAND_COUNT 3
-#define COMMAND_EVENTS (EVENT_RESET | EVENT_CLEAR_FAULT | EVENT_TARE)
-_Static_assert(SLOT(in.tare) == SLOT(in.reset) + COMMAND_COUNT - 1,
-               "command n is event bit n and slot reset + n");
-
-struct axis_frame {
-    double value[INPUT_COUNT]; /* unchecked */
-    uint64_t given;            /* bit per slot that has ever been written */
+struct unit_frame {
+    slot_mask given;           /* the slots that have been written */
+    uint64_t commands;         /* bit per command that has risen */
     uint64_t events;           /* enum frame_event */
     uint64_t fed;              /* bit per source that fed the watchdog since the last tick */
     uint64_t drives_elsewhere; /* bit per source whose gate is closed */
     double drive_position;     /* for a reset: what a drive that does not report last confirmed */
+    double value[MAX_INPUTS];  /* unchecked; only the kind's inputs are used */
 };
+
+#define FRAME_HEAD_WORDS ((int)(offsetof(struct unit_frame, value) / sizeof(uint64_t)))
 
 struct input_frame {
     double elapsed;  /* seconds on the wall clock since the last tick, for the watchdog */
-    double lateness; /* of this wake-up */
+    double lateness; /* of this wake-up, in seconds */
     uint64_t shutdown;
-    struct axis_frame axes[MAX_AXES];
+    struct unit_frame units[MAX_UNITS];
 };
 
 /* Every input at its initial value, on time, nothing given. */

@@ -1,37 +1,48 @@
-/* The little of an axis that has to outlive its daemon, so that the next one holds still. */
+/* The little of a unit that has to outlive its daemon, so that the next one holds still. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/unit.h"
 
+/* A unit's retained record: this word, as a double, and then its kind's. */
 enum standing {
     STANDING_WAITING,
     STANDING_VALID,
     STANDING_STOPPED, /* valid until an orderly stop */
     STANDING_LOST,    /* it was valid once, but nobody knows where */
+    STANDING_MASK = 3,
+    STANDING_REFERENCE_HAS_MOVED = 4,
+    STANDING_IS_UNCHECKED = 8, /* fault 3 has not been cleared */
 };
 
-/* Stored in the retained-state file. Only add at the end, where 0 must mean "not known". */
-struct held_axis {
-    double standing;
-    double position, anchor, spring_connected;
-    double actuator_position;
-    double tare;
-    double tare_scale, tare_origin; /* what gave the tare's units; a scale of 0 is not known */
-    double is_tared, tare_load_input, tare_bias;
-    double reference_has_moved, is_unchecked; /* the last: fault 3 has not been cleared */
+/* Zero past the words that a kind has, or that a file had. */
+struct held_unit {
+    double standing, own[MAX_HELD_WORDS];
 };
 
-/* Real-time safe. */
-struct held_axis engine_hold(const struct engine *engine, int axis);
+static inline enum standing held_standing(const struct held_unit *held)
+{
+    return held->standing >= 0 && held->standing <= UINT16_MAX
+               ? (unsigned)held->standing & STANDING_MASK
+               : STANDING_LOST;
+}
+
+/* Fills in the words that its kind has. Real-time safe. */
+static inline void unit_hold(const struct unit *unit, struct held_unit *held)
+{
+    held->standing = (unit->start.position_lost ? STANDING_LOST : unit->out->valid != 0) |
+                     (unit->start.reference_has_moved ? STANDING_REFERENCE_HAS_MOVED : 0) |
+                     (unit->supervisor.fault == FAULT_RESTARTED ? STANDING_IS_UNCHECKED : 0);
+    unit->config->kind->hold(unit, held->own);
+}
 
 /* What is left of it after an orderly stop. False if that is nothing. */
-bool held_axis_stop(const struct axis_config *config, struct held_axis *held);
+bool held_unit_stop(const struct unit_config *config, struct held_unit *held);
 
 /*
- * Before the first tick. A valid axis comes back at rest: with fault 3, or idle after an orderly
+ * Before the first tick. A valid unit comes back at rest: with fault 3, or idle after an orderly
  * stop. Gives NULL, or says what could not be used, and why.
  */
-const char *engine_restore(struct engine *engine, int index, const struct held_axis *held);
+const char *unit_restore(struct unit *unit, const struct held_unit *held);
 
-/* Before the first tick: the axis may be anywhere, so a run that is held must not start it. */
-void engine_lose_position(struct engine *engine, int index);
+/* Before the first tick: the unit may be anywhere, so a run that is held must not start it. */
+void unit_lose_position(struct unit *unit);

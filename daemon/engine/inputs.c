@@ -1,71 +1,81 @@
-#include "engine/tick.h"
+#include "engine/inputs.h"
 
-double input_peek(const struct axis_tick *tick, int slot)
+double input_peek(const struct unit_tick *tick, int slot)
 {
-    if (tick->plan->from_signals & BIT(slot))
-        return engine_signal(tick->engine, tick->plan->routes[slot].signal);
+    if (tick->config->plan.from_signals & BIT(slot))
+        return engine_signal(tick->engine, tick->config->plan.routes[slot].signal);
     return tick->frame->value[slot];
 }
 
-bool input_is_given(const struct axis_tick *tick, int slot)
-{
-    return tick->engine->offline || ((tick->frame->given | tick->plan->from_signals) & BIT(slot));
-}
-
-bool input_is_live(const struct axis_tick *tick, int slot)
-{
-    int source = tick->plan->routes[slot].source;
-    bool has_just_commanded = source == tick->plan->source &&
-                              (tick->frame->events & COMMAND_EVENTS) &&
-                              !(tick->frame->events & EVENT_BY_OPERATOR);
-    return has_just_commanded || source_is_live(tick, source);
-}
-
-static bool is_good(int slot, double value)
+static bool is_good(const struct signal_entry *signal, double value)
 {
     /* Written so that NaN fails. */
-    return value >= signal_table[slot].min && value <= signal_table[slot].max;
+    return value >= signal->min && value <= signal->max;
 }
 
-static void take_input(const struct axis_tick *tick, int slot)
+void inputs_take_slots(const struct unit_tick *tick, slot_mask slots, bool takes_held)
 {
-    const struct signal_entry *signal = &signal_table[slot];
-    double *taken = &tick->axis->signals.slot[slot], value = input_peek(tick, slot);
-    if (is_good(slot, value)) {
-        bool is_switch = signal->kind == SIGNAL_FLAG || signal->kind == SIGNAL_COMMAND;
-        *taken = is_switch ? value != 0 : flush_tiny(value);
-    } else {
-        tick->axis->warnings |= signal->warning;
-        if (signal->flags & ZERO_WHEN_BAD)
-            *taken = 0;
+    const struct signal_entry *signals = unit_table(tick->config)->at;
+    FOR_EACH_BIT (slot, slots) {
+        const struct signal_entry *signal = &signals[slot];
+        double *taken = &tick->unit->signals[slot], value = input_peek(tick, (int)slot);
+        if (!takes_held && (signal->flags & HELD))
+            continue;
+        if (is_good(signal, value)) {
+            bool is_switch = signal->kind == SIGNAL_FLAG || signal->kind == SIGNAL_COMMAND;
+            *taken = is_switch ? value != 0 : flush_tiny(value);
+            if ((signal->flags & WHEREABOUTS) && *taken != 0)
+                tick->unit->start.reference_has_moved = true;
+        } else {
+            tick->unit->warnings |= signal->warning;
+            if (signal->flags & ZERO_WHEN_BAD)
+                *taken = 0;
+        }
     }
 }
 
-void inputs_take_slots(const struct axis_tick *tick, uint32_t slots, bool takes_held)
+bool source_has_commanded(const struct unit_tick *tick, int source)
 {
-    FOR_EACH_BIT (slot, slots)
-        if (takes_held || !(signal_table[slot].flags & HELD))
-            take_input(tick, (int)slot);
+    return source == tick->config->plan.source && tick->frame->commands &&
+           !(tick->frame->events & EVENT_BY_OPERATOR);
 }
 
-bool reference_is_known(const struct axis_tick *tick)
+bool inputs_are_live(const struct unit_tick *tick, slot_mask slots)
 {
-    int slot = SLOT(in.admittance.reference.position);
-    if (!is_good(slot, input_peek(tick, slot)))
+    FOR_EACH_BIT (slot, slots) {
+        int source = tick->config->plan.routes[slot].source;
+        if (!source_has_commanded(tick, source) && !source_is_live(tick, source))
+            return false;
+    }
+    return true;
+}
+
+static bool position_is_known(const struct unit_tick *tick, int slot)
+{
+    const struct unit_plan *plan = &tick->config->plan;
+    if (!is_good(&unit_table(tick->config)->at[slot], input_peek(tick, slot)))
         return false;
-    if (!(tick->plan->from_signals & BIT(slot)))
+    if (!(plan->from_signals & BIT(slot)))
         return tick->frame->given & BIT(slot);
-
-    /* An earlier admittance model is placed first, even when both start in the same tick. */
-    struct signal_ref from = tick->plan->routes[slot].signal;
-    return !axis_is(&tick->engine->axes[from.axis], STATE_WAITING) ||
-           (from.axis < tick->index && from.slot == SLOT(out.admittance.setpoint.position));
+    struct signal_ref from = plan->routes[slot].signal;
+    return !unit_is(&tick->engine->units[from.unit], STATE_WAITING) ||
+           (from.unit < tick->index &&
+            (signal_entry_of(tick->engine->config, from)->flags & PLACED_FIRST));
 }
 
-bool reference_is_in_use(const struct axis_tick *tick)
+bool reference_is_known(const struct unit_tick *tick)
 {
-    int slot = SLOT(in.admittance.reference.position);
-    return (tick->plan->connected & BIT(slot)) ||
-           ((tick->frame->given & BIT(slot)) &&
-            (input_peek(tick, slot) != 0 || tick->axis->start.reference_has_moved));
+    FOR_EACH_BIT (slot, tick->config->plan.whereabouts)
+        if (!position_is_known(tick, (int)slot))
+            return false;
+    return tick->config->plan.whereabouts;
+}
+
+bool reference_is_in_use(const struct unit_tick *tick)
+{
+    const struct unit_plan *plan = &tick->config->plan;
+    FOR_EACH_BIT (slot, plan->whereabouts & tick->frame->given)
+        if (input_peek(tick, (int)slot) != 0 || tick->unit->start.reference_has_moved)
+            return true;
+    return plan->whereabouts & plan->connected;
 }

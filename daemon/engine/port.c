@@ -1,29 +1,33 @@
 #include "engine/port.h"
 
-#include "base/macros.h"
+#include <math.h>
 
-void port_init(struct input_port *port)
+void port_init(struct input_port *port, const struct signal_table *signals)
 {
     *port = (struct input_port){0};
-    for (int slot = 0; slot < INPUT_COUNT; slot++)
-        port->value[slot] = signal_table[slot].row->initial;
+    for (int slot = 0; slot < signals->input_count; slot++)
+        port->value[slot] = signals->at[slot].row->initial;
 }
 
-static bool rises(const struct input_port *port, const double *value, uint32_t mask, int slot)
+static bool rises(const struct input_port *port, const double *value, slot_mask mask, int slot)
 {
-    return (mask & BIT(slot)) && port->value[slot] == 0 && value[slot] != 0 &&
+    return (mask & BIT(slot)) && value[slot] != 0 && port->value[slot] == 0 &&
            isfinite(value[slot]);
 }
 
-void port_write(struct input_port *port, const double value[INPUT_COUNT], uint32_t mask,
-                bool force_counts)
+void port_write(struct input_port *port, const struct signal_table *signals, const double *value,
+                slot_mask mask, slot_mask forces)
 {
-    for (int i = 0; i < COMMAND_COUNT; i++)
-        port->counts.edges[i] += rises(port, value, mask & port->given, SLOT(in.reset) + i);
-    port->counts.run_edges += rises(port, value, mask & port->given, SLOT(in.run));
+    for (int i = 0; i < signals->command_count; i++) {
+        if (rises(port, value, mask & port->given, signals->command_slots[i])) {
+            port->counts.edges[i]++;
+            port->counts.all_edges++;
+        }
+    }
+    port->counts.run_edges += rises(port, value, mask & port->given, COMMON_SLOT(run));
 
-    int heartbeat = SLOT(in.heartbeat);
-    bool beats = !port->given || rises(port, value, mask, SLOT(in.run)) ||
+    int heartbeat = COMMON_SLOT(heartbeat);
+    bool beats = !port->given || rises(port, value, mask, COMMON_SLOT(run)) ||
                  ((mask & BIT(heartbeat)) && isfinite(value[heartbeat]) &&
                   value[heartbeat] != port->value[heartbeat]);
 
@@ -31,17 +35,17 @@ void port_write(struct input_port *port, const double value[INPUT_COUNT], uint32
         port->value[slot] = value[slot];
     port->given |= mask;
 
-    if (!force_counts || isfinite(port->value[SLOT(in.admittance.measured_torque)])) {
-        port->counts.writes++;
-        port->counts.beats += beats;
-    }
+    FOR_EACH_BIT (slot, forces)
+        if (!isfinite(port->value[slot]))
+            return;
+    port->counts.writes++;
+    port->counts.beats += beats;
 }
 
 uint64_t port_commands(const struct port_counts *now, const struct port_counts *before)
 {
-    uint64_t events = 0;
-    for (int i = 0; i < COMMAND_COUNT; i++)
-        if (now->edges[i] != before->edges[i])
-            events |= BIT(i);
-    return events;
+    uint64_t commands = 0;
+    for (int i = 0; now->all_edges != before->all_edges && i < MAX_COMMANDS; i++)
+        commands |= now->edges[i] != before->edges[i] ? BIT(i) : 0;
+    return commands;
 }

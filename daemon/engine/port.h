@@ -1,5 +1,5 @@
 /*
- * What one writer has told one axis so far. Counters turn the writes between two ticks into
+ * What one writer has told one unit so far. Counters turn the writes between two ticks into
  * events that cannot be lost, however the port is copied from thread to thread.
  */
 #pragma once
@@ -9,25 +9,33 @@
 struct port_counts {
     uint32_t writes; /* those whose force was a number */
     uint32_t beats;  /* those of them that changed the heartbeat or raised run */
-    uint32_t edges[COMMAND_COUNT];
-    uint32_t run_edges, abandoned_halves;
+    uint32_t all_edges;
+    uint16_t run_edges, abandoned_halves;
+    uint16_t edges[MAX_COMMANDS];
 };
 
 struct input_port {
-    double value[INPUT_COUNT];
-    uint32_t given; /* bit per slot */
-    uint32_t looks_word_swapped;
+    slot_mask given;
     struct port_counts counts;
+    uint64_t looks_word_swapped;
+    double value[MAX_INPUTS];
 };
 
-void port_init(struct input_port *port);
+void port_init(struct input_port *port, const struct signal_table *signals);
+
+/* The bytes of a port that its kind uses, for packing ports one after the other. */
+static inline size_t port_size(const struct signal_table *signals)
+{
+    size_t size = offsetof(struct input_port, value) + signals->input_count * sizeof(double);
+    return (size + _Alignof(struct input_port) - 1) & -_Alignof(struct input_port);
+}
 
 /*
  * One write, of the slots in `mask`. A command that is already high the first time that it is
- * written is no edge. `force_counts` is false if the axis takes its force from elsewhere.
+ * written is no edge. It feeds the watchdog only if the slots in `forces` are numbers.
  */
-void port_write(struct input_port *port, const double value[INPUT_COUNT], uint32_t mask,
-                bool force_counts);
+void port_write(struct input_port *port, const struct signal_table *signals, const double *value,
+                slot_mask mask, slot_mask forces);
 
-/* The commands that rose between two readings of a port, as frame events. */
+/* The commands that rose between two readings of a port. */
 uint64_t port_commands(const struct port_counts *now, const struct port_counts *before);

@@ -25,14 +25,14 @@ const char *const refusal_words[REFUSAL_COUNT] = {
     [REFUSAL_NO_FAULT] = "no fault is latched",
     [REFUSAL_STILL_STOPPING] = "the axis or one of its group is still stopping",
     [REFUSAL_CAUSE_REMAINS] = "the cause of the fault is still there",
-    [REFUSAL_OTHER_AXIS] = "an axis that it is grouped or connected with cannot be cleared yet",
+    [REFUSAL_OTHER_UNIT] = "an axis that it is grouped or connected with cannot be cleared yet",
     [REFUSAL_REFERENCE_SILENT] =
         "the source of the reference position is silent, so it may be stale",
     [REFUSAL_NO_FORCE] = "no good force has been written",
     [REFUSAL_FORCE_SILENT] = "the source of the force is silent, so it may be stale",
 };
 
-enum axis_state state_after(enum axis_state state, struct conditions now)
+enum unit_state state_after(enum unit_state state, struct conditions now)
 {
     switch (state) {
     case STATE_WAITING:

@@ -1,9 +1,9 @@
-/* An axis's states and faults. Clients know both by number. */
+/* A unit's states and faults. Clients know both by number. */
 #pragma once
 
 #include <stdbool.h>
 
-enum axis_state {
+enum unit_state {
     STATE_WAITING,
     STATE_RUNNING,
     STATE_STOPPING,
@@ -21,7 +21,7 @@ enum fault {
     FAULT_FORCE,           /* the force */
     FAULT_FOLLOWING_ERROR, /* the error */
     FAULT_OSCILLATION,     /* - */
-    FAULT_OTHER_AXIS,      /* its number */
+    FAULT_OTHER_UNIT,      /* its number */
     FAULT_SHUTDOWN,        /* - */
     FAULT_NUMERIC,         /* - */
     FAULT_DRIVE_ELSEWHERE, /* the device, as a source */
@@ -40,7 +40,7 @@ enum refusal {
     REFUSAL_NO_FAULT,
     REFUSAL_STILL_STOPPING,
     REFUSAL_CAUSE_REMAINS,
-    REFUSAL_OTHER_AXIS,
+    REFUSAL_OTHER_UNIT,
     REFUSAL_REFERENCE_SILENT,
     REFUSAL_NO_FORCE,
     REFUSAL_FORCE_SILENT,
@@ -58,4 +58,4 @@ struct conditions {
 };
 
 /* The whole state machine. */
-enum axis_state state_after(enum axis_state state, struct conditions now);
+enum unit_state state_after(enum unit_state state, struct conditions now);

@@ -1,236 +1,232 @@
-#include "engine/tick.h"
+#include "engine/supervisor.h"
 
-#define DROPPED_WARNING_SECONDS 1.0
+#include "engine/start.h"
 
-static bool is_at_rest(const struct axis *axis)
+static void check_timing(const struct unit_tick *tick, const struct input_frame *frame)
 {
-    return !admittance_is_stopping(&axis->admittance) && axis->actuator.mode == ACTUATOR_HOLDS;
+    const struct unit *unit = tick->unit;
+    bool running = unit_is(unit, STATE_RUNNING);
+    if (frame->shutdown && !unit_is(unit, STATE_WAITING))
+        unit_fault(tick, FAULT_SHUTDOWN, 0);
+
+    /* An idle unit that is told to run faults too, or it would set off when its source returns. */
+    if (!running &&
+        !(unit_is(unit, STATE_IDLE) && unit_is_told_to_run(unit) && !unit->start.resumes))
+        return;
+    if (running && exceeds(frame->lateness, tick->config->supervision.max_lateness))
+        unit_fault(tick, FAULT_OVERRUN, frame->lateness);
+    int stale = stale_source(tick);
+    if (stale >= 0 && unit->in->run)
+        unit_fault(tick, FAULT_STALE_INPUT, stale);
+    if (tick->frame->events & EVENT_HALF_WRITTEN)
+        unit_fault(tick, FAULT_STALE_INPUT, HALF_WRITTEN_DETAIL);
+    if (running && (tick->frame->events & EVENT_DRIVE_BLOCKED) && tick->frame->drives_elsewhere)
+        unit_fault(tick, FAULT_DRIVE_ELSEWHERE, __builtin_ctzll(tick->frame->drives_elsewhere));
 }
 
-static void change_state(const struct axis_tick *tick, bool may_start)
+static bool fault_cause_remains(const struct unit_tick *tick)
 {
-    struct axis *axis = tick->axis;
-    enum axis_state from = axis->supervisor.state;
-    enum axis_state to = state_after(from, (struct conditions){.run = is_told_to_run(axis),
-                                                               .fault = axis->supervisor.fault,
-                                                               .may_start = may_start,
-                                                               .at_rest = is_at_rest(axis)});
-    if (to == from)
-        return;
-    axis->supervisor.state = to;
-    if (to == STATE_RUNNING) {
-        axis->oscillation = (struct oscillation_state){0};
-        axis->actuator.mode = tick->config->actuator.present ? ACTUATOR_RUNS : ACTUATOR_HOLDS;
-    } else if (to == STATE_STOPPING) {
-        admittance_stop(&tick->plan->admittance, &axis->admittance, tick->plan->stop_ticks);
-        actuation_stop(tick);
+    switch (tick->unit->supervisor.fault) {
+    case FAULT_STALE_INPUT:
+        return stale_source(tick) >= 0;
+    case FAULT_FORCE:
+        return exceeds(tick->unit->supervisor.calibrated_force,
+                       tick->config->supervision.max_force);
+    case FAULT_SHUTDOWN:
+        return true;
+    default:
+        return tick->config->kind->cause_remains && tick->config->kind->cause_remains(tick);
     }
 }
 
-void axis_fault(const struct axis_tick *tick, enum fault fault, double detail)
+static unit_mask faulted_units(const struct engine *engine)
 {
-    struct supervisor_state *supervisor = &tick->axis->supervisor;
-    if (supervisor->fault)
-        return;
-    supervisor->fault = fault;
-    supervisor->fault_detail = detail;
-    if (!axis_is(tick->axis, STATE_STOPPING))
-        change_state(tick, false);
-}
-
-void axis_refuse(const struct axis_tick *tick, enum frame_event command, enum refusal why)
-{
-    tick->axis->refusals[__builtin_ctz(command)] = why;
-    tick->axis->supervisor.dropped_ticks_left =
-        (int64_t)ceil(DROPPED_WARNING_SECONDS / tick->engine->config->period);
-}
-
-static uint64_t faulted_axes(const struct engine *engine)
-{
-    uint64_t faulted = 0;
-    for (int i = 0; i < engine->config->axis_count; i++)
-        faulted |= engine->axes[i].supervisor.fault ? BIT(i) : 0;
+    unit_mask faulted = 0;
+    for (int i = 0; i < engine->config->unit_count; i++)
+        if (engine->units[i].supervisor.fault)
+            faulted |= BIT(i);
     return faulted;
 }
 
-/* faults_with is transitive, so one pass reaches the end of a chain. Returns the faulted axes. */
-static uint64_t spread_faults(struct engine *engine, const struct input_frame *frame)
+/* faults_with is transitive, so one pass reaches the end of a chain. Returns the faulted units. */
+static unit_mask spread_faults(struct engine *engine, const struct input_frame *frame)
 {
-    uint64_t first = faulted_axes(engine);
+    unit_mask first = faulted_units(engine);
     if (!first)
         return 0;
-    for (int i = 0; i < engine->config->axis_count; i++) {
-        struct axis_tick tick = axis_tick(engine, frame, i);
-        uint64_t causes = tick.plan->faults_with & first;
-        if (causes && !axis_is(tick.axis, STATE_WAITING))
-            axis_fault(&tick, FAULT_OTHER_AXIS, __builtin_ctzll(causes));
+    for (int i = 0; i < engine->config->unit_count; i++) {
+        struct unit_tick tick = unit_tick(engine, frame, i);
+        unit_mask causes = tick.config->plan.faults_with & first;
+        if (causes && !unit_is(tick.unit, STATE_WAITING))
+            unit_fault(&tick, FAULT_OTHER_UNIT, lowest_bit(causes));
     }
-    return faulted_axes(engine);
+    return faulted_units(engine);
 }
 
-static void start_axes(struct engine *engine, const struct input_frame *frame, uint64_t willing,
-                       uint64_t waiting, uint64_t faulted)
+static void start_units(struct engine *engine, const struct input_frame *frame, unit_mask willing,
+                        unit_mask waiting, unit_mask faulted)
 {
-    uint64_t ready = 0, starting = 0;
+    unit_mask ready = 0, starting = 0;
     FOR_EACH_BIT (i, willing) {
-        struct axis_tick tick = axis_tick(engine, frame, i);
+        struct unit_tick tick = unit_tick(engine, frame, i);
         ready |= start_is_ready(&tick, frame->elapsed) ? BIT(i) : 0;
     }
     FOR_EACH_BIT (i, ready) {
-        struct axis_tick tick = axis_tick(engine, frame, i);
-        if ((tick.plan->needs & waiting & ~ready) || (tick.plan->faults_with & faulted))
-            tick.axis->warnings |= WARNING(SOURCE_SILENT);
+        struct unit_tick tick = unit_tick(engine, frame, i);
+        if ((tick.config->plan.needs & waiting & ~ready) ||
+            (tick.config->plan.faults_with & faulted))
+            tick.unit->warnings |= WARNING(SOURCE_SILENT);
         else
             starting |= BIT(i);
     }
-    start_place(engine, frame, starting);
+    for (int i = 0; i < engine->config->kind_count; i++) {
+        struct unit_span span = engine->config->kinds[i];
+        unit_mask own = starting & low_bits(span.first + span.count) & ~low_bits(span.first);
+        if (own)
+            span.kind->place(engine, frame, own);
+    }
     FOR_EACH_BIT (i, starting) {
-        struct axis_tick tick = axis_tick(engine, frame, i);
-        change_state(&tick, true);
+        struct unit_tick tick = unit_tick(engine, frame, i);
+        tick.unit->start.position_lost = tick.unit->start.resumes = false;
+        unit_change_state(&tick, true);
     }
 }
 
-static void take_events(const struct axis_tick *tick)
+static void take_events(const struct unit_tick *tick)
 {
-    struct axis *axis = tick->axis;
+    struct unit *unit = tick->unit;
     uint64_t events = tick->frame->events;
-    axis->warnings |= events & EVENT_WORD_ORDER ? WARNING(WORD_ORDER) : 0;
-    if ((events & EVENT_SLOW_CLOCK) && axis_is(axis, STATE_RUNNING))
-        axis->warnings |= WARNING(SLOW_CLOCK);
+    unit->warnings |= events & EVENT_WORD_ORDER ? WARNING(WORD_ORDER) : 0;
+    if ((events & EVENT_SLOW_CLOCK) && unit_is(unit, STATE_RUNNING))
+        unit->warnings |= WARNING(SLOW_CLOCK);
     if (events & EVENT_WRITER_GONE)
-        axis->start.reference_wait = 0;
-}
-
-/* Whoever speaks after a silence may know nothing of the offset, and must not undo it. */
-static void forget_offset(const struct axis_tick *tick)
-{
-    if (!source_is_live(tick, tick->plan->routes[SLOT(in.admittance.input.position)].source) && !axis_is(tick->axis, STATE_WAITING))
-        tick->axis->admittance.absorbs_offset = true;
+        unit->start.reference_wait = 0;
 }
 
 void supervisor_begin_tick(struct engine *engine, const struct input_frame *frame)
 {
-    uint64_t waiting = 0, willing = 0, halting = 0;
-    for (int i = 0; i < engine->config->axis_count; i++) {
-        struct axis_tick tick = axis_tick(engine, frame, i);
-        struct axis *axis = tick.axis;
-        axis->warnings = tick.frame->drives_elsewhere ? WARNING(DRIVE_ELSEWHERE) : 0;
-        for (int command = 0; command < COMMAND_COUNT; command++)
-            axis->refusals[command] = REFUSAL_NONE;
+    unit_mask waiting = 0, willing = 0, halting = 0;
+    for (int i = 0; i < engine->config->unit_count; i++) {
+        struct unit_tick tick = unit_tick(engine, frame, i);
+        struct unit *unit = tick.unit;
+        unit->warnings = tick.frame->drives_elsewhere ? WARNING(DRIVE_ELSEWHERE) : 0;
+        memset(unit->refusals, REFUSAL_NONE, sizeof unit->refusals);
+        unit->was_reset_to_reference = false;
         if (tick.frame->events)
             take_events(&tick);
 
-        inputs_take(&tick, 0, SLOT(in.admittance), true);
+        inputs_take(&tick, 0, COMMON_INPUT_COUNT, true);
         sources_age(&tick, frame->elapsed);
-        if (!axis_is(axis, STATE_RUNNING))
+        if (!unit_is(unit, STATE_RUNNING))
             start_watch_run(&tick);
         check_timing(&tick, frame);
-        if (!axis_is(axis, STATE_RUNNING) || !axis->signals.in.run)
-            forget_offset(&tick);
-        waiting |= axis_is(axis, STATE_WAITING) ? BIT(i) : 0;
-        if (!is_told_to_run(axis))
-            halting |= axis_is(axis, STATE_RUNNING) ? BIT(i) : 0;
-        else if (axis_is(axis, STATE_WAITING) || axis_is(axis, STATE_IDLE))
+        if (unit_is(unit, STATE_RUNNING) && unit_is_told_to_run(unit))
+            continue;
+        waiting |= unit_is(unit, STATE_WAITING) ? BIT(i) : 0;
+        if (!unit_is_told_to_run(unit))
+            halting |= unit_is(unit, STATE_RUNNING) ? BIT(i) : 0;
+        else if (unit_is(unit, STATE_WAITING) || unit_is(unit, STATE_IDLE))
             willing |= BIT(i);
     }
 
-    uint64_t faulted = spread_faults(engine, frame);
+    unit_mask faulted = spread_faults(engine, frame);
     FOR_EACH_BIT (i, halting & ~faulted) {
-        struct axis_tick tick = axis_tick(engine, frame, i);
-        change_state(&tick, false);
+        struct unit_tick tick = unit_tick(engine, frame, i);
+        unit_change_state(&tick, false);
     }
     if ((willing & ~faulted) && !frame->shutdown)
-        start_axes(engine, frame, willing & ~faulted, waiting, faulted);
+        start_units(engine, frame, willing & ~faulted, waiting, faulted);
 }
 
-static enum refusal why_not_clear(const struct axis_tick *asked, const struct input_frame *frame,
-                                  uint64_t faulted)
+static enum refusal why_not_clear(const struct unit_tick *asked, const struct input_frame *frame,
+                                  unit_mask faulted)
 {
     if (!(faulted & BIT(asked->index)))
         return REFUSAL_NO_FAULT;
     if (fault_cause_remains(asked))
         return REFUSAL_CAUSE_REMAINS;
-    FOR_EACH_BIT (i, asked->plan->clears_with & faulted) {
-        struct axis_tick member = axis_tick(asked->engine, frame, i);
-        if (axis_is(member.axis, STATE_STOPPING))
+    FOR_EACH_BIT (i, asked->config->plan.clears_with & faulted) {
+        struct unit_tick member = unit_tick(asked->engine, frame, i);
+        if (unit_is(member.unit, STATE_STOPPING))
             return REFUSAL_STILL_STOPPING;
         if (fault_cause_remains(&member))
-            return REFUSAL_OTHER_AXIS;
+            return REFUSAL_OTHER_UNIT;
     }
-    uint64_t upstream = asked->plan->faults_with & ~asked->plan->clears_with;
-    return upstream & faulted ? REFUSAL_OTHER_AXIS : REFUSAL_NONE;
+    unit_mask upstream = asked->config->plan.faults_with & ~asked->config->plan.clears_with;
+    return upstream & faulted ? REFUSAL_OTHER_UNIT : REFUSAL_NONE;
 }
 
-static void clear_group(struct engine *engine, const struct input_frame *frame, uint64_t members)
+static void clear_group(struct engine *engine, const struct input_frame *frame, unit_mask members)
 {
     FOR_EACH_BIT (i, members) {
-        struct axis_tick member = axis_tick(engine, frame, i);
+        struct unit_tick member = unit_tick(engine, frame, i);
         start_watch_run(&member);
-        member.axis->start.needs_edge &= !axis_always_runs(member.plan);
-        member.axis->supervisor.fault = FAULT_NONE;
-        member.axis->supervisor.fault_detail = 0;
-        change_state(&member, false);
+        member.unit->start.needs_edge &= !unit_always_runs(member.config);
+        member.unit->supervisor.fault = FAULT_NONE;
+        member.unit->supervisor.fault_detail = 0;
+        unit_change_state(&member, false);
     }
 }
 
 /* Repeats while it gets anywhere, so that a chain cleared in one tick may be in any order. */
-static void clear_faults(struct engine *engine, const struct input_frame *frame, uint64_t asked,
-                         uint64_t faulted)
+static void clear_faults(struct engine *engine, const struct input_frame *frame, unit_mask asked,
+                         unit_mask faulted)
 {
-    for (uint64_t before = 0; faulted != before;) {
+    for (unit_mask before = 0; faulted != before;) {
         before = faulted;
         FOR_EACH_BIT (i, asked) {
-            struct axis_tick tick = axis_tick(engine, frame, i);
+            struct unit_tick tick = unit_tick(engine, frame, i);
             if (why_not_clear(&tick, frame, faulted) != REFUSAL_NONE)
                 continue;
-            uint64_t members = tick.plan->clears_with & faulted;
+            unit_mask members = tick.config->plan.clears_with & faulted;
             clear_group(engine, frame, members);
             faulted &= ~members;
             asked &= ~members;
         }
     }
     FOR_EACH_BIT (i, asked) {
-        struct axis_tick tick = axis_tick(engine, frame, i);
+        struct unit_tick tick = unit_tick(engine, frame, i);
         /* Where nothing writes run, the command stands in for its edge. */
-        if (tick.axis->start.needs_edge && axis_always_runs(tick.plan) && !(faulted & BIT(i)))
-            tick.axis->start.needs_edge = false;
+        if (tick.unit->start.needs_edge && unit_always_runs(tick.config) && !(faulted & BIT(i)))
+            tick.unit->start.needs_edge = false;
         else
-            axis_refuse(&tick, EVENT_CLEAR_FAULT, why_not_clear(&tick, frame, faulted));
+            unit_refuse(&tick, COMMAND_CLEAR_FAULT, why_not_clear(&tick, frame, faulted));
     }
 }
 
-static void publish_status(struct axis *axis)
+static void publish_status(struct unit *unit)
 {
-    struct supervisor_state *supervisor = &axis->supervisor;
+    struct supervisor_state *supervisor = &unit->supervisor;
     if (supervisor->dropped_ticks_left) {
         supervisor->dropped_ticks_left--;
-        axis->warnings |= WARNING(COMMAND_DROPPED);
+        unit->warnings |= WARNING(COMMAND_DROPPED);
     }
-    struct axis_outputs *out = &axis->signals.out;
+    struct unit_outputs *out = unit->out;
     out->state = (double)supervisor->state;
     out->fault = (double)supervisor->fault;
     out->fault_detail = supervisor->fault_detail;
-    out->warnings = (double)(uint32_t)axis->warnings;
-    out->valid = !axis_is(axis, STATE_WAITING);
-    out->running = axis_is(axis, STATE_RUNNING);
+    out->warnings = (double)(uint32_t)unit->warnings;
+    out->more_warnings = (double)(uint32_t)(unit->warnings >> 32);
+    out->valid = !unit_is(unit, STATE_WAITING);
+    out->running = unit_is(unit, STATE_RUNNING);
     out->faulted = supervisor->fault != FAULT_NONE;
-    out->warning = axis->warnings != 0;
-    out->heartbeat = axis->signals.in.heartbeat;
+    out->warning = unit->warnings != 0;
+    out->heartbeat = unit->in->heartbeat;
 }
 
 /* Clearing comes last: it sees this tick's reset and force, and idle shows for at least a tick. */
 void supervisor_end_tick(struct engine *engine, const struct input_frame *frame)
 {
-    uint64_t faulted = spread_faults(engine, frame), asked = 0;
-    for (int i = 0; i < engine->config->axis_count; i++) {
-        asked |= frame->axes[i].events & EVENT_CLEAR_FAULT ? BIT(i) : 0;
-        if (axis_is(&engine->axes[i], STATE_STOPPING)) {
-            struct axis_tick tick = axis_tick(engine, frame, i);
-            change_state(&tick, false);
+    unit_mask faulted = spread_faults(engine, frame), asked = 0;
+    for (int i = 0; i < engine->config->unit_count; i++) {
+        asked |= frame->units[i].commands & BIT(COMMAND_CLEAR_FAULT) ? BIT(i) : 0;
+        if (unit_is(&engine->units[i], STATE_STOPPING)) {
+            struct unit_tick tick = unit_tick(engine, frame, i);
+            unit_change_state(&tick, false);
         }
     }
     if (asked)
         clear_faults(engine, frame, asked, faulted);
-    for (int i = 0; i < engine->config->axis_count; i++)
-        publish_status(&engine->axes[i]);
+    for (int i = 0; i < engine->config->unit_count; i++)
+        publish_status(&engine->units[i]);
 }

@@ -13,10 +13,10 @@
 #define FULL_HOUSE "the daemon serves at most 8 recordings at a time"
 _Static_assert(MAX_LISTENERS == 8, "as in the message");
 
-bool audience_open(struct audience *audience, const char *runtime_dir, int axis_count,
-                   size_t queue_limit, struct error *error)
+bool audience_open(struct audience *audience, const char *runtime_dir,
+                   const struct engine_config *config, size_t queue_limit, struct error *error)
 {
-    *audience = (struct audience){.axis_count = axis_count, .queue_limit = queue_limit};
+    *audience = (struct audience){.config = config, .queue_limit = queue_limit};
     audience->socket = daemon_listen(runtime_dir, RECORD_SOCKET, SOCK_STREAM, error);
     audience->path = path_join(runtime_dir, RECORD_SOCKET);
     return audience->socket >= 0;
@@ -57,7 +57,7 @@ static void accept_one(struct audience *audience)
             sleep_for(10 * NS_PER_MS);
         return;
     }
-    chunk_put_preamble(&listener.queue, audience->axis_count);
+    chunk_put_preamble(&listener.queue, audience->config);
     if (audience->count < MAX_LISTENERS) {
         audience->listeners[audience->count++] = listener;
         return;

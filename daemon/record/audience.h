@@ -1,6 +1,8 @@
 /* The readers of the record socket. Each is sent a recording; one that falls behind gets a gap. */
 #pragma once
 
+struct engine_config;
+
 #include <poll.h>
 
 #include "record/scribe.h"
@@ -9,7 +11,8 @@
 #define AUDIENCE_POLL_COUNT (MAX_LISTENERS + 1)
 
 struct audience {
-    int socket, axis_count;
+    int socket;
+    const struct engine_config *config; /* borrowed */
     char *path;
     size_t queue_limit;
     int count;
@@ -21,8 +24,8 @@ struct audience {
     } listeners[MAX_LISTENERS];
 };
 
-bool audience_open(struct audience *audience, const char *runtime_dir, int axis_count,
-                   size_t queue_limit, struct error *error);
+bool audience_open(struct audience *audience, const char *runtime_dir,
+                   const struct engine_config *config, size_t queue_limit, struct error *error);
 /* Ends each reader's recording, as far as it takes it within a moment. */
 void audience_close(struct audience *audience);
 

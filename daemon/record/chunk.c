@@ -11,28 +11,28 @@
 const char *const layout_group_names[LAYOUT_GROUP_COUNT] = {"clock", "input", "signal", "part"};
 
 static const char *const clock_names[] = {"tick", "missed", "elapsed", "lateness", "shutdown"};
-static const char *const frame_names[] = {"@given", "@events", "@fed", "@drivesElsewhere",
-                                          "@drivePosition"};
+static const char *const frame_names[] = {"@given", "@givenHigh",       "@commands",     "@events",
+                                          "@fed",   "@drivesElsewhere", "@drivePosition"};
 _Static_assert(COUNT_OF(clock_names) == WORDS_IN(struct trace_clock), "each word has a name");
-_Static_assert(INPUT_COUNT + COUNT_OF(frame_names) == WORDS_IN(struct axis_frame),
-               "each word has a name");
-_Static_assert(offsetof(struct input_frame, axes) == 3 * sizeof(uint64_t),
+_Static_assert(COUNT_OF(frame_names) == FRAME_HEAD_WORDS, "each word has a name");
+_Static_assert(END_OF(struct input_frame, shutdown) == 3 * sizeof(uint64_t) &&
+                   offsetof(struct input_frame, units) <= 4 * sizeof(uint64_t),
                "struct trace_clock carries all of a frame but its axes");
 
-const char *layout_name(enum layout_group group, int index)
+const char *layout_name(const struct unit_kind *kind, enum layout_group group, int index)
 {
     switch (group) {
     case LAYOUT_CLOCK:
         return index < COUNT_OF(clock_names) ? clock_names[index] : NULL;
     case LAYOUT_INPUT:
-        if (index < INPUT_COUNT)
-            return signal_table[index].path;
-        return index - INPUT_COUNT < COUNT_OF(frame_names) ? frame_names[index - INPUT_COUNT]
-                                                           : NULL;
+        if (index < FRAME_HEAD_WORDS)
+            return frame_names[index];
+        index -= FRAME_HEAD_WORDS;
+        return index < kind->signals->input_count ? kind->signals->at[index].path : NULL;
     case LAYOUT_SIGNAL:
-        return index < SIGNAL_COUNT ? signal_table[index].path : NULL;
+        return index < kind->signals->count ? kind->signals->at[index].path : NULL;
     default:
-        return index < state_part_count ? state_parts[index].name : NULL;
+        return state_part_at(kind, index) ? state_part_at(kind, index)->name : NULL;
     }
 }
 
@@ -82,16 +82,28 @@ void chunk_put_text(struct buffer *out, enum chunk_kind kind, const char *text)
     free(words);
 }
 
-void chunk_put_preamble(struct buffer *out, int axis_count)
+static void put_names(struct buffer *layout, const struct unit_kind *kind, enum layout_group group)
+{
+    for (int i = 0; layout_name(kind, group, i); i++)
+        buffer_printf(layout, "%s %s\n", layout_group_names[group], layout_name(kind, group, i));
+}
+
+void chunk_put_preamble(struct buffer *out, const struct engine_config *config)
 {
     buffer_printf(out, RECORDING_MAGIC);
     put_little_endian(out, &(uint64_t){RECORDING_VERSION}, 1);
 
     struct buffer layout = {0};
-    buffer_printf(&layout, "release %s\naxes %d\n", ADMITD_VERSION, axis_count);
-    for (int group = 0; group < LAYOUT_GROUP_COUNT; group++)
-        for (int i = 0; layout_name(group, i); i++)
-            buffer_printf(&layout, "%s %s\n", layout_group_names[group], layout_name(group, i));
+    buffer_printf(&layout, "release %s\nunits %d\n", ADMITD_VERSION, config->unit_count);
+    put_names(&layout, NULL, LAYOUT_CLOCK);
+    for (const struct unit_span *span = config->kinds; span < config->kinds + config->kind_count;
+         span++) {
+        if (!span->count)
+            continue;
+        buffer_printf(&layout, "kind %s\n", span->kind->name);
+        for (int group = LAYOUT_INPUT; group < LAYOUT_GROUP_COUNT; group++)
+            put_names(&layout, span->kind, group);
+    }
     chunk_put_text(out, CHUNK_LAYOUT, layout.data);
     buffer_free(&layout);
 }

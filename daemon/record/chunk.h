@@ -5,9 +5,10 @@
 #include <stdint.h>
 
 #include "base/buffer.h"
+#include "engine/unit_config.h"
 
 #define RECORDING_MAGIC "ADMITREC"
-#define RECORDING_VERSION 1
+#define RECORDING_VERSION 2
 #define RECORD_SOCKET "record.sock"
 
 #define CHUNK_MAX_WORDS ((1 << 24) - 1)
@@ -22,7 +23,8 @@ enum chunk_kind {
     CHUNK_END = 'E', /* text: empty, or why the daemon turned a reader away */
 };
 
-/* What the layout lists, a line a name, each after its group's word. */
+/* What the layout lists, a line a name, each after its group's word. All but the
+ * clock's follow a line that names their kind of unit; in version 1 there are only axes. */
 enum layout_group {
     LAYOUT_CLOCK,
     LAYOUT_INPUT,
@@ -34,10 +36,10 @@ enum layout_group {
 extern const char *const layout_group_names[LAYOUT_GROUP_COUNT];
 
 /* This release's names, in the order of its structs. NULL past the last. */
-const char *layout_name(enum layout_group group, int index);
+const char *layout_name(const struct unit_kind *kind, enum layout_group group, int index);
 
 /* Appends the magic word, the version and the layout. */
-void chunk_put_preamble(struct buffer *out, int axis_count);
+void chunk_put_preamble(struct buffer *out, const struct engine_config *config);
 void chunk_put_words(struct buffer *out, enum chunk_kind kind, const uint64_t *words, size_t count);
 /* Padded with at least one NUL. */
 void chunk_put_text(struct buffer *out, enum chunk_kind kind, const char *text);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "model/numeric.h"
 #include "record/backlog.h"
 #include "record/chunk.h"
 #include "record/flight_file.h"
@@ -26,7 +27,7 @@ struct flight {
     char *folder;
     int keep;
     uint64_t budget;
-    char names[MAX_AXES][NAME_SIZE];
+    char names[MAX_UNITS][NAME_SIZE];
     uint64_t duration, segment_length, calm, longest_tail; /* in ticks */
     struct buffer preamble, ending;
     struct backlog backlog;
@@ -62,9 +63,9 @@ struct flight *flight_create(const struct config *config, const char *state_dir)
         .calm = (uint64_t)ceil(CALM_SECONDS / config->period),
         .longest_tail = (uint64_t)ceil(LONGEST_TAIL_SECONDS / config->period),
     };
-    for (int i = 0; i < config->engine.axis_count; i++)
-        memcpy(flight->names[i], config->engine.axes[i].name, NAME_SIZE);
-    chunk_put_preamble(&flight->preamble, config->engine.axis_count);
+    for (int i = 0; i < config->engine.unit_count; i++)
+        memcpy(flight->names[i], config->engine.units[i]->name, NAME_SIZE);
+    chunk_put_preamble(&flight->preamble, &config->engine);
     chunk_put_text(&flight->ending, CHUNK_END, "");
     /* No record may be larger than the whole budget. */
     size_t largest = (size_t)lesser(wishes->max_megabytes, (double)budget) << 20;
@@ -88,7 +89,7 @@ static void start_writing(struct flight *flight)
     file->budget = flight->budget;
     file->fault = flight->alarm.fault;
     file->size = size;
-    memcpy(file->axis, flight->names[flight->alarm.axis], NAME_SIZE);
+    memcpy(file->unit, flight->names[flight->alarm.unit], NAME_SIZE);
     memcpy(file->bytes, flight->preamble.data, before);
     backlog_copy(&flight->backlog, file->bytes + before);
     memcpy(file->bytes + before + held, flight->ending.data, flight->ending.size);

@@ -11,6 +11,7 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "engine/states.h"
+#include "model/numeric.h"
 
 /* Numbered rather than dated: a controller's clock may go back at every boot. */
 #define PREFIX "flight-"
@@ -169,7 +170,7 @@ static void *write_file(void *argument)
     struct shelf shelf = shelf_read(file->folder, is_record);
     struct buffer path = {0};
     buffer_printf(&path, "%s/" PREFIX "%06lu-%s-fault%d.rec", file->folder,
-                  shelf.count ? number_of(shelf.entries[shelf.count - 1]) + 1 : 1, file->axis,
+                  shelf.count ? number_of(shelf.entries[shelf.count - 1]) + 1 : 1, file->unit,
                   file->fault);
 
     struct error error;
@@ -181,7 +182,7 @@ static void *write_file(void *argument)
     else if (is_over(at_best))
         log_message(LEVEL_INFO, "no flight record of the shutdown: it would push out a fault's");
     else if (shelve(file, &shelf, excess, path.data, &error))
-        log_message(LEVEL_NOTICE, "%s: flight record written to %s", file->axis, path.data);
+        log_message(LEVEL_NOTICE, "%s: flight record written to %s", file->unit, path.data);
     else
         log_failure(&error);
     remove_left_overs(file->folder);

@@ -5,13 +5,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "engine/axis_config.h"
+#include "engine/unit_config.h"
 
 struct flight_file {
     char *folder;
     int keep;
     uint64_t budget; /* bytes, for all the records together */
-    char axis[NAME_SIZE];
+    char unit[NAME_SIZE];
     int fault;
     size_t size;
     char bytes[];

@@ -95,8 +95,8 @@ struct recorder *recorder_start(struct trace *trace, const struct config *config
     recorder->flight = flight_create(config, state_dir);
     atomic_store(&trace->enabled, recorder->flight != NULL);
     recorder->stop_fd = eventfd(0, EFD_CLOEXEC);
-    if (audience_open(&recorder->audience, runtime_dir, config->engine.axis_count,
-                      trace->ring.capacity, error) &&
+    if (audience_open(&recorder->audience, runtime_dir, &config->engine, trace->ring.capacity,
+                      error) &&
         (recorder->stop_fd >= 0 || FAIL(error, "cannot create an eventfd for the recorder")) &&
         thread_start(&recorder->thread, "recorder", record_until_stopped, recorder, error))
         return recorder;

@@ -1,13 +1,16 @@
 #include "record/recording.h"
 
 #include <endian.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "config/kinds.h"
 #include "config/listing.h"
 
 #define WORD sizeof(uint64_t)
+#define VERSION_1_COMMANDS 7 /* the bits of `events` that were */
 
 /* The words of a chunk that are still to be read. */
 struct cursor {
@@ -84,25 +87,46 @@ static const char *text_of(const struct recording *recording)
     return memchr(text, 0, recording->word_count * WORD) ? text : NULL;
 }
 
-static bool add_name(struct recording *recording, enum layout_group group, const char *name)
+static bool add_name(struct recording *recording, int kind, enum layout_group group,
+                     const char *name)
 {
-    struct layout_map *map = &recording->maps[group];
+    struct layout_map *map =
+        group == LAYOUT_CLOCK ? &recording->clock_map : &recording->kinds[kind].maps[group];
     if (map->count == LAYOUT_MAX_NAMES)
         return false;
     int ours = 0;
-    while (layout_name(group, ours) && strcmp(layout_name(group, ours), name) != 0)
+    const char *known;
+    while ((known = layout_name(unit_kinds[kind].kind, group, ours)) && strcmp(known, name) != 0)
         ours++;
-    bool known = layout_name(group, ours);
     map->ours[map->count++] = known ? ours : -1;
     if (known && group == LAYOUT_SIGNAL)
-        recording->has_signal[ours] = true;
+        recording->kinds[kind].has_signal[ours] = true;
     return true;
+}
+
+static bool find_kind(const char *name, int *kind)
+{
+    for (*kind = 0; unit_kinds[*kind].kind; ++*kind)
+        if (strcmp(unit_kinds[*kind].kind->name, name) == 0)
+            return true;
+    return false;
+}
+
+static const struct kind_layout *layout_of(const struct recording *recording, int unit)
+{
+    return &recording->kinds[kind_row_of(recording->config->engine.units[unit]) - unit_kinds];
+}
+
+bool recording_has_signal(const struct recording *recording, struct signal_ref signal)
+{
+    return layout_of(recording, signal.unit)->has_signal[signal.slot];
 }
 
 static bool read_layout(struct recording *recording, const char *text)
 {
     char *lines = duplicate(text), *rest = NULL;
     bool ok = true;
+    int kind = 0;
     for (char *value = strtok_r(lines, "\n", &rest); value && ok;
          value = strtok_r(NULL, "\n", &rest)) {
         const char *key = strsep(&value, " ");
@@ -110,11 +134,13 @@ static bool read_layout(struct recording *recording, const char *text)
             continue;
         if (strcmp(key, "release") == 0)
             snprintf(recording->release, sizeof recording->release, "%s", value);
-        if (strcmp(key, "axes") == 0)
-            recording->axis_count = (int)strtol(value, NULL, 10);
+        if (strcmp(key, "units") == 0 || strcmp(key, "axes") == 0)
+            recording->unit_count = (int)strtol(value, NULL, 10);
+        if (strcmp(key, "kind") == 0)
+            ok = find_kind(value, &kind);
         for (int group = 0; group < LAYOUT_GROUP_COUNT; group++)
             if (strcmp(key, layout_group_names[group]) == 0)
-                ok = add_name(recording, group, value);
+                ok = add_name(recording, kind, group, value);
     }
     free(lines);
     return ok;
@@ -129,11 +155,12 @@ static bool read_preamble(struct recording *recording, struct error *error)
                    ? FAIL(error, "%s: cannot read it: %m", recording->name)
                    : FAIL(error, "%s: not a flight record or a recording from 'record --full'",
                           recording->name);
-    if (start[1] != RECORDING_VERSION)
+    if (start[1] < 1 || start[1] > RECORDING_VERSION)
         return FAIL(
             error,
             "%s: its format is version %ju, and this admitctl reads version %d; use a newer one",
             recording->name, (uintmax_t)start[1], RECORDING_VERSION);
+    recording->version = (int)start[1];
 
     int kind;
     if (read_chunk(recording, &kind, error) != ITEM_OTHER)
@@ -171,6 +198,7 @@ void recording_close(struct recording *recording)
     buffer_free(&recording->bytes);
     buffer_free(&recording->config_text);
     free(recording->words);
+    free(recording->signals);
     free(recording);
 }
 
@@ -191,11 +219,13 @@ static bool read_config(struct recording *recording, struct error *error)
         error_prefix(error, "%s, made by admitd %s: ", recording->name, recording->release);
         return false;
     }
-    if (config->engine.axis_count != recording->axis_count ||
+    if (config->engine.unit_count != recording->unit_count ||
         (recording->config && !config_allows_retune(recording->config, config, error))) {
         config_free(config);
         return damaged(recording, "a configuration does not fit the rest", error);
     }
+    if (!recording->signals)
+        recording->signals = allocate(config->engine.signal_count, sizeof *recording->signals);
     config_free(recording->retired);
     recording->retired = recording->config;
     recording->config = config;
@@ -219,11 +249,14 @@ static bool begin_segment(struct recording *recording, struct error *error)
     recording->unix_time_ns = (int64_t)recording->words[0];
     recording->clock = (struct trace_clock){0};
     frame_init(&recording->frame, &recording->config->engine);
-    for (int axis = 0; axis < recording->axis_count; axis++) {
-        recording->stored_given[axis] = 0;
-        for (int slot = 0; slot < SIGNAL_COUNT; slot++)
-            recording->signals[axis].slot[slot] = recording->has_signal[slot] ? 0 : NAN;
-        clear_run(&recording->maps[LAYOUT_INPUT], (state_word *)&recording->frame.axes[axis]);
+    for (int unit = 0; unit < recording->unit_count; unit++) {
+        recording->stored_given[unit] = 0;
+        const struct unit_config *config = recording->config->engine.units[unit];
+        const struct kind_layout *layout = layout_of(recording, unit);
+        for (int slot = 0; slot < unit_table(config)->count; slot++)
+            recording->signals[config->plan.first_signal + slot] =
+                layout->has_signal[slot] ? 0 : NAN;
+        clear_run(&layout->maps[LAYOUT_INPUT], (state_word *)&recording->frame.units[unit]);
     }
     recording->in_segment = true;
     return true;
@@ -246,19 +279,31 @@ static bool decode_run(struct cursor *cursor, const struct layout_map *map, stat
     return true;
 }
 
-/* The bits of `given` count the stored inputs, which may lie elsewhere in this release. */
-static bool decode_inputs(struct recording *recording, struct cursor *cursor, int axis)
+/* From version 2 on they come before the inputs, of which run is the first. */
+static int count_frame_words(const struct layout_map *map)
 {
-    const struct layout_map *map = &recording->maps[LAYOUT_INPUT];
-    struct axis_frame *frame = &recording->frame.axes[axis];
-    frame->given = recording->stored_given[axis];
+    int count = 0;
+    while (count < map->count && map->ours[count] < FRAME_HEAD_WORDS)
+        count++;
+    return count;
+}
+
+/* The bits of `given` count the stored inputs, which may lie elsewhere in this release. */
+static bool decode_inputs(struct recording *recording, struct cursor *cursor, int unit)
+{
+    const struct layout_map *map = &layout_of(recording, unit)->maps[LAYOUT_INPUT];
+    struct unit_frame *frame = &recording->frame.units[unit];
+    frame->given = recording->stored_given[unit];
     if (!decode_run(cursor, map, (state_word *)frame))
         return false;
-    recording->stored_given[axis] = frame->given;
+    recording->stored_given[unit] = frame->given;
     frame->given = 0;
-    FOR_EACH_BIT (stored, recording->stored_given[axis] & low_bits(map->count))
-        if (map->ours[stored] >= 0 && map->ours[stored] < INPUT_COUNT)
-            frame->given |= BIT(map->ours[stored]);
+    int first = recording->version == 1 ? 0 : count_frame_words(map);
+    FOR_EACH_BIT (stored, recording->stored_given[unit] & low_bits(map->count - first))
+        if (map->ours[first + stored] >= FRAME_HEAD_WORDS)
+            frame->given |= BIT(map->ours[first + stored] - FRAME_HEAD_WORDS);
+    if (recording->version == 1)
+        frame->commands = frame->events & VERSION_1_COMMANDS;
     return true;
 }
 
@@ -266,12 +311,13 @@ static bool read_tick(struct recording *recording, struct error *error)
 {
     struct cursor cursor = cursor_of(recording);
     struct trace_clock *clock = &recording->clock;
-    bool ok = recording->in_segment &&
-              decode_run(&cursor, &recording->maps[LAYOUT_CLOCK], (state_word *)clock);
-    for (int axis = 0; ok && axis < recording->axis_count; axis++)
-        ok = decode_inputs(recording, &cursor, axis) &&
-             decode_run(&cursor, &recording->maps[LAYOUT_SIGNAL],
-                        (state_word *)&recording->signals[axis]);
+    bool ok =
+        recording->in_segment && decode_run(&cursor, &recording->clock_map, (state_word *)clock);
+    for (int unit = 0; ok && unit < recording->unit_count; unit++)
+        ok = decode_inputs(recording, &cursor, unit) &&
+             decode_run(&cursor, &layout_of(recording, unit)->maps[LAYOUT_SIGNAL],
+                        (state_word *)recording->signals +
+                            recording->config->engine.units[unit]->plan.first_signal);
     recording->frame.elapsed = clock->elapsed;
     recording->frame.lateness = clock->lateness;
     recording->frame.shutdown = clock->shutdown;
@@ -309,20 +355,22 @@ enum recording_item recording_next(struct recording *recording, struct error *er
     }
 }
 
-static bool restore_axis(const struct recording *recording, struct cursor *cursor,
-                         struct engine *engine, int axis)
+static bool restore_unit(const struct recording *recording, struct cursor *cursor,
+                         struct engine *engine, int unit)
 {
-    const struct layout_map *signals = &recording->maps[LAYOUT_SIGNAL],
-                            *parts = &recording->maps[LAYOUT_PART];
+    const struct layout_map *signals = &layout_of(recording, unit)->maps[LAYOUT_SIGNAL],
+                            *parts = &layout_of(recording, unit)->maps[LAYOUT_PART];
     const uint64_t *values = take(cursor, signals->count);
     for (int i = 0; values && i < signals->count; i++)
         if (signals->ours[i] >= 0)
-            memcpy(&engine->axes[axis].signals.slot[signals->ours[i]], &values[i], WORD);
+            memcpy(&engine->units[unit].signals[signals->ours[i]], &values[i], WORD);
     for (int i = 0; values && i < parts->count; i++) {
         const uint64_t *count = take(cursor, 1);
         values = count ? take(cursor, *count) : NULL;
         if (values && parts->ours[i] >= 0)
-            snapshot_load_part(engine, axis, &state_parts[parts->ours[i]], values, *count);
+            snapshot_load_part(&engine->units[unit],
+                               state_part_at(engine->units[unit].config->kind, parts->ours[i]),
+                               values, *count);
     }
     return values;
 }
@@ -332,8 +380,8 @@ struct engine *recording_restore(const struct recording *recording, struct error
     struct engine *engine = engine_create(&recording->config->engine, false);
     struct cursor cursor = cursor_of(recording);
     bool ok = take(&cursor, 1);
-    for (int axis = 0; ok && axis < recording->axis_count; axis++)
-        ok = restore_axis(recording, &cursor, engine, axis);
+    for (int unit = 0; ok && unit < recording->unit_count; unit++)
+        ok = restore_unit(recording, &cursor, engine, unit);
     if (ok && cursor.next == cursor.end && snapshot_is_sound(engine))
         return engine;
     engine_destroy(engine);

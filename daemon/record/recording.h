@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "config/config.h"
+#include "engine/engine.h"
 #include "record/chunk.h"
 #include "rt/trace.h"
 
@@ -21,9 +22,8 @@ enum recording_item {
 
 struct recording {
     const char *name;
-    char release[32];              /* that made it */
-    bool has_signal[SIGNAL_COUNT]; /* the others read as NaN */
-    struct buffer bytes;           /* of the last item as stored, or of the preamble */
+    char release[32];    /* that made it */
+    struct buffer bytes; /* of the last item as stored, or of the preamble */
 
     struct buffer config_text;
     struct config *config, *retired; /* each lives through one more change */
@@ -32,18 +32,22 @@ struct recording {
     /* The last tick. */
     struct trace_clock clock;
     struct input_frame frame;
-    union axis_signals signals[MAX_AXES];
+    double *signals; /* the flat array; one that was not recorded is NaN */
 
     /* Private. */
     FILE *in;
     uint64_t offset;
-    int axis_count;
+    int version, unit_count;
     bool in_segment;
     struct layout_map {
         int count;
         int ours[LAYOUT_MAX_NAMES]; /* where this release has each stored name, or -1 */
-    } maps[LAYOUT_GROUP_COUNT];
-    uint64_t stored_given[MAX_AXES];
+    } clock_map;
+    struct kind_layout {
+        struct layout_map maps[LAYOUT_GROUP_COUNT];
+        bool has_signal[MAX_SIGNALS];
+    } kinds[MAX_KINDS];
+    slot_mask stored_given[MAX_UNITS];
     uint64_t *words;
     size_t word_count, word_capacity;
 };
@@ -56,3 +60,5 @@ enum recording_item recording_next(struct recording *recording, struct error *er
 
 /* Right after ITEM_SEGMENT: a new engine in the state before the next tick, or NULL. */
 struct engine *recording_restore(const struct recording *recording, struct error *error);
+
+bool recording_has_signal(const struct recording *recording, struct signal_ref signal);

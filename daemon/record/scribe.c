@@ -106,8 +106,9 @@ bool scribe_next(struct scribe *scribe)
     if (message->is_snapshot) {
         put_tuning(scribe, CHUNK_CONFIG);
         scribe->state[0] = unix_time_ns();
-        chunk_put_words(&scribe->chunks, CHUNK_STATE, scribe->state,
-                        1 + snapshot_encode(scribe->words, scribe->state + 1));
+        chunk_put_words(
+            &scribe->chunks, CHUNK_STATE, scribe->state,
+            1 + snapshot_encode(scribe->trace->config, scribe->words, scribe->state + 1));
     } else {
         if (message->generation != scribe->generation)
             put_tuning(scribe, CHUNK_RETUNE);

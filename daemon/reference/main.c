@@ -2,15 +2,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "engine/signals.h"
-#include "engine/states.h"
+#include "config/kinds.h"
 #include "reference/key_reference.h"
 #include "schema/warning.h"
 
 static const char introduction[] =
     "# Reference\n\n"
     "<!-- `make docs` writes this page from the descriptor rows in daemon/. Edit those. -->\n\n"
-    "[Keys](#keys) · [Inputs](#inputs) · [Outputs](#outputs) · [States](#states) · "
+    "[Keys](#keys) · [Signals](#signals) · [States](#states) · "
     "[Faults](#faults) · [Warnings](#warnings)\n\n"
     "Units are those of a linear axis. For a rotary one read rad for m, N m for N and kg m² for "
     "kg.\n\n"
@@ -31,19 +30,33 @@ static void print_signal(const struct signal_entry *entry)
     const struct signal *row = entry->row;
     printf("| `%s` | %s | ", entry->path, row->unit ? row->unit : "");
     if (row->flags & IN_MAP) {
-        printf("%d", row->register_offset);
+        printf("%d", entry->register_offset);
         if (row->kind == SIGNAL_FLAG || row->kind == SIGNAL_COMMAND)
             printf(", bit %d", row->bit);
     }
     printf(" | %s | %s%s |\n", types[row->kind], row->help, row->flags & HELD ? ". Held" : "");
 }
 
-static void print_signals(const char *title, const char *note, int first, int end)
+static void print_signals(const char *title, const struct unit_kind *kind, int first, int end)
 {
-    printf("\n## %s\n\n%s\n\n| path | unit | offset | type | meaning |\n|---|---|---|---|---|\n",
-           title, note);
+    printf("\n### %s of %s\n\n| path | unit | offset | type | meaning |\n|---|---|---|---|---|\n",
+           title, kind->list.key);
     for (int slot = first; slot < end; slot++)
-        print_signal(&signal_table[slot]);
+        print_signal(&kind->signals->at[slot]);
+}
+
+static void print_all_signals(void)
+{
+    puts("\n## Signals\n\nA path follows its unit's name, as in `x/run`. A *held* input keeps its "
+         "last value while the\nunit is not running. A signal with no offset reaches Modbus only "
+         "through `modbus/registers`.");
+    for (const struct kind_row *row = unit_kinds; row->kind; row++) {
+        const struct unit_kind *kind = row->kind;
+        printf("\nThe registers of %s n, counted from 0, are at %d + %d·n + offset.\n", kind->name,
+               kind->first_register, kind->register_count);
+        print_signals("Inputs", kind, 0, kind->signals->input_count);
+        print_signals("Outputs", kind, kind->signals->input_count, kind->signals->count);
+    }
 }
 
 static void print_codes(const char *title, const char *signal, const char *const *names, int count)
@@ -57,17 +70,11 @@ static void print_markdown(void)
 {
     fputs(introduction, stdout);
     key_reference_print_markdown();
-    print_signals("Inputs",
-                  "A path follows its axis's name, as in `x/run`. Axis n, counted from 0, has its "
-                  "Modbus registers at 1000 + 100·n + offset.\nA *held* input keeps its last value "
-                  "while the axis is not running.",
-                  0, INPUT_COUNT);
-    print_signals("Outputs",
-                  "An output with no offset reaches Modbus only through `modbus/registers`.",
-                  INPUT_COUNT, SIGNAL_COUNT);
+    print_all_signals();
     print_codes("States", "state", state_names, STATE_COUNT);
     print_codes("Faults", "fault", fault_names, FAULT_COUNT);
-    puts("\n## Warnings\n\nThe bits of `warnings`.\n\n| bit | name | meaning |\n|---|---|---|");
+    puts("\n## Warnings\n\nThe bits of `warnings`, and from 32 on those of `moreWarnings`.\n\n| "
+         "bit | name | meaning |\n|---|---|---|");
     for (int bit = 0; bit < WARNING_COUNT; bit++)
         printf("| %d | `%s` | %s |\n", bit, warning_texts[bit].name, warning_texts[bit].words);
 }

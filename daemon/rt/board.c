@@ -1,6 +1,9 @@
 #include "rt/board.h"
 
+#include <stdlib.h>
+
 #include "base/futex.h"
+#include "base/memory.h"
 
 /* A reader is disturbed only if it takes three periods over one copy. */
 #define PAGE_COUNT 4
@@ -13,52 +16,93 @@ static size_t whole_lines(size_t size)
     return (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
 }
 
+static void *part_at(struct shm_header *header, size_t offset)
+{
+    return (char *)header + offset;
+}
+
+static void list_signals(struct shm_signal *signals, const struct signal_table *table)
+{
+    for (int slot = 0; slot < table->count; slot++) {
+        memcpy(signals[slot].path, table->at[slot].path, sizeof signals[slot].path);
+        signals[slot].block = table->at[slot].block;
+        signals[slot].initial = table->at[slot].row->initial;
+    }
+}
+
+/* An axis's records lie in the two input pages, and another unit's lie together behind them. */
+static void list_unit(struct shm_header *header, const struct unit_config *config, uint32_t index,
+                      size_t signals_offset)
+{
+    const struct signal_table *table = unit_table(config);
+    size_t words = shm_record_words(table->input_count);
+    struct shm_unit *unit = (struct shm_unit *)part_at(header, header->units_offset) + index;
+    *unit = (struct shm_unit){.blocks = config->plan.blocks,
+                              .signals_offset = signals_offset,
+                              .signal_count = table->count,
+                              .input_count = table->input_count,
+                              .first_signal = config->plan.first_signal,
+                              .record_word = header->input_words,
+                              .record_stride = words};
+    memcpy(unit->name, config->name, sizeof unit->name);
+    if (index >= header->axis_count) {
+        header->input_words += SHM_INPUT_PAGES * words;
+        return;
+    }
+    unit->record_word = SHM_PAGE_RECORDS + index * words;
+    unit->record_stride = shm_page_word(header, 1);
+    struct shm_axis *axis = (struct shm_axis *)part_at(header, header->axes_offset) + index;
+    memcpy(axis->name, config->name, sizeof axis->name);
+    axis->blocks = config->plan.blocks;
+}
+
 static void write_directory(struct shm_header *header, const struct engine_config *engine)
 {
-    struct shm_axis *axes = (struct shm_axis *)((char *)header + header->axes_offset);
-    struct shm_signal *signals = (struct shm_signal *)((char *)header + header->signals_offset);
-    for (int i = 0; i < engine->axis_count; i++) {
-        memcpy(axes[i].name, engine->axes[i].name, sizeof axes[i].name);
-        for (int block = BLOCK_AXIS; block <= BLOCK_ACTUATOR; block++)
-            axes[i].blocks |= axis_has_block(&engine->axes[i], block) ? BIT(block) : 0;
-    }
-    for (int slot = 0; slot < SIGNAL_COUNT; slot++) {
-        memcpy(signals[slot].path, signal_table[slot].path, sizeof signals[slot].path);
-        signals[slot].block = signal_table[slot].block;
-        signals[slot].initial = signal_table[slot].row->initial;
+    size_t offset = header->signals_offset;
+    header->input_words = SHM_INPUT_PAGES * shm_page_word(header, 1);
+    for (const struct unit_span *span = engine->kinds; span < engine->kinds + engine->kind_count;
+         span++) {
+        list_signals(part_at(header, offset), span->kind->signals);
+        for (int i = span->first; i < span->first + span->count; i++)
+            list_unit(header, engine->units[i], i, offset);
+        offset += span->kind->signals->count * sizeof(struct shm_signal);
     }
 }
 
 bool board_create(struct board *board, const struct config *config, struct error *error)
 {
-    size_t axis_count = config->engine.axis_count;
+    const struct engine_config *engine = board->config = &config->engine;
+    const struct unit_span *axes = &engine->kinds[0];
     size_t axes_offset = whole_lines(sizeof(struct shm_header));
-    size_t signals_offset = axes_offset + axis_count * sizeof(struct shm_axis);
-    size_t pages_offset = whole_lines(signals_offset + SIGNAL_COUNT * sizeof(struct shm_signal));
-    size_t page_size =
-        whole_lines((FIRST_SIGNAL_WORD + axis_count * SIGNAL_COUNT) * sizeof(shm_word));
+    size_t units_offset = axes_offset + axes->count * sizeof(struct shm_axis);
+    size_t signals_offset = units_offset + engine->unit_count * sizeof(struct shm_unit),
+           end = signals_offset;
+    for (int i = 0; i < engine->kind_count; i++)
+        end += engine->kinds[i].kind->signals->count * sizeof(struct shm_signal);
+    size_t page_size = whole_lines((FIRST_SIGNAL_WORD + engine->signal_count) * sizeof(shm_word));
     if (!sealed_memory_create(&board->memory, "admitd-outputs",
-                              pages_offset + PAGE_COUNT * page_size, false, error))
+                              whole_lines(end) + PAGE_COUNT * page_size, false, error))
         return false;
 
     board->header = board->memory.start;
     *board->header = (struct shm_header){
         .magic = SHM_MAGIC,
         .version = SHM_VERSION,
-        .axis_count = axis_count,
-        .signal_count = SIGNAL_COUNT,
-        .input_count = INPUT_COUNT,
-        .paced =
-            config->clock == CLOCK_MODE_INPUT && config->engine.axes[0].plan.source == SOURCE_SHM,
+        .axis_count = axes->count,
+        .signal_count = axes->kind->signals->count,
+        .input_count = axes->kind->signals->input_count,
+        .paced = config->clock == CLOCK_MODE_INPUT && engine->units[0]->plan.source == SOURCE_SHM,
         .axes_offset = axes_offset,
         .signals_offset = signals_offset,
-        .pages_offset = pages_offset,
+        .pages_offset = whole_lines(end),
         .page_count = PAGE_COUNT,
         .page_words = page_size / sizeof(shm_word),
         .first_signal_word = FIRST_SIGNAL_WORD,
         .period = config->period,
+        .unit_count = engine->unit_count,
+        .units_offset = units_offset,
     };
-    write_directory(board->header, &config->engine);
+    write_directory(board->header, engine);
     return true;
 }
 
@@ -84,34 +128,54 @@ void board_post(struct board *board, const struct tick_facts *facts, const struc
     shm_word *page = shm_output_page(board->header, facts->tick);
     shm_page_open(page);
     shm_store(page + 1, facts, FACT_WORDS);
-    for (int i = 0; i < engine->config->axis_count; i++)
-        shm_store(page + FIRST_SIGNAL_WORD + i * SIGNAL_COUNT, &engine->axes[i].signals,
-                  SIGNAL_COUNT);
+    shm_store(page + FIRST_SIGNAL_WORD, engine->signals, engine->config->signal_count);
     shm_page_close(page, &board->header->newest, facts->tick);
     wake_clients(board);
 }
 
-ALWAYS_INLINE void read_from_slot(const struct board *board, uint64_t axes, int first,
-                                  struct snapshot *snapshot)
+void view_init(struct board_view *view, const struct board *board)
 {
+    *view = (struct board_view){
+        .board = board, .signals = allocate(board->config->signal_count, sizeof *view->signals)};
+}
+
+void view_free(struct board_view *view)
+{
+    free(view->signals);
+}
+
+ALWAYS_INLINE void read_units(struct board_view *view, unit_mask units, bool with_inputs)
+{
+    const struct shm_header *header = view->board->header;
     for (;;) {
-        uint64_t tick = board_tick(board);
-        const shm_word *page = shm_output_page(board->header, tick);
-        shm_load(&snapshot->facts, page + 1, FACT_WORDS);
-        FOR_EACH_BIT (i, axes & low_bits((int)board->header->axis_count))
-            shm_load(&snapshot->axes[i].slot[first],
-                     page + FIRST_SIGNAL_WORD + i * SIGNAL_COUNT + first, SIGNAL_COUNT - first);
+        uint64_t tick = board_tick(view->board);
+        const shm_word *page = shm_output_page(header, tick);
+        shm_load(&view->facts, page + 1, FACT_WORDS);
+        FOR_EACH_BIT (i, units & low_bits((int)header->unit_count)) {
+            const struct shm_unit *unit = shm_unit_at(header, i);
+            size_t skipped = with_inputs ? 0 : unit->input_count,
+                   first = unit->first_signal + skipped;
+            shm_load(view->signals + first, page + FIRST_SIGNAL_WORD + first,
+                     unit->signal_count - skipped);
+        }
         if (shm_page_holds(page, tick))
             return;
     }
 }
 
-void board_read(const struct board *board, uint64_t axes, struct snapshot *snapshot)
+void view_read(struct board_view *view, unit_mask units)
 {
-    read_from_slot(board, axes, 0, snapshot);
+    read_units(view, units, true);
 }
 
-void board_read_outputs(const struct board *board, uint64_t axes, struct snapshot *snapshot)
+void view_read_outputs(struct board_view *view, unit_mask units)
 {
-    read_from_slot(board, axes, INPUT_COUNT, snapshot);
+    read_units(view, units, false);
+}
+
+struct tick_facts board_facts(const struct board *board)
+{
+    struct board_view view = {.board = board};
+    read_units(&view, 0, false);
+    return view.facts;
 }

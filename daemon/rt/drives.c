@@ -1,15 +1,23 @@
 #include "rt/drives.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
 
+static bool whereabouts_of(const struct engine_config *config, struct signal_ref position,
+                           struct signal_ref *input)
+{
+    const struct unit_kind *kind = config->units[position.unit]->kind;
+    return kind->whereabouts && kind->whereabouts(config, position, input);
+}
+
 static void add_drive(struct drives *drives, const struct config *config, int device,
                       struct signal_ref signal)
 {
     for (const struct drive *other = drives->at; other < drives->at + drives->count; other++)
-        if (other->device == device && other->signal.axis == signal.axis &&
+        if (other->device == device && other->signal.unit == signal.unit &&
             other->signal.slot == signal.slot)
             return;
     struct drive *drive = &drives->at[drives->count++];
@@ -20,7 +28,7 @@ static void add_drive(struct drives *drives, const struct config *config, int de
     struct signal_ref input;
     if (!whereabouts_of(&config->engine, signal, &input))
         return;
-    const struct route *route = &config->engine.axes[input.axis].plan.routes[input.slot];
+    const struct route *route = &config->engine.units[input.unit]->plan.routes[input.slot];
     if (route->source >= FIRST_DEVICE_SOURCE) {
         drive->report_device = route->source - FIRST_DEVICE_SOURCE;
         drive->report_value = route->value;
@@ -35,11 +43,11 @@ void drives_init(struct drives *drives, const struct config *config)
     *drives = (struct drives){.at = allocate(most, sizeof *drives->at)};
     for (int device = 0; device < config->devices.count; device++) {
         const struct list *writes = &config_device(config, device)->writes;
-        for (int axis = 0; axis < config->engine.axis_count; axis++) {
+        for (int unit = 0; unit < config->engine.unit_count; unit++) {
             for (int i = 0; i < writes->count; i++) {
                 struct signal_ref signal = register_at(writes, i)->plan.signal;
-                if (signal.axis == axis && signal.slot < SIGNAL_COUNT &&
-                    (signal_table[signal.slot].flags & POSITION))
+                if (signal.unit == unit && slot_is_signal(signal.slot) &&
+                    (signal_entry_of(&config->engine, signal)->flags & POSITION))
                     add_drive(drives, config, device, signal);
             }
         }
@@ -68,7 +76,8 @@ struct motion_limits drive_limits(const struct drive *drive)
 void drives_retune(struct drives *drives, const struct engine_config *config)
 {
     for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
-        union limit_numbers numbers = {motion_limits_of(config, drive->signal)};
+        union limit_numbers numbers = {
+            config->units[drive->signal.unit]->kind->motion_limits(config, drive->signal)};
         for (int i = 0; i < COUNT_OF(numbers.at); i++)
             atomic_store_explicit(&drive->limits[i], numbers.at[i], memory_order_relaxed);
     }
@@ -87,32 +96,32 @@ void drives_report(struct drives *drives, int device, const double *values)
 void drives_gather(struct drives *drives, struct input_frame *frame)
 {
     for (const struct drive *drive = drives->at; drive < drives->at + drives->count; drive++)
-        frame->axes[drive->signal.axis].drives_elsewhere = 0;
+        frame->units[drive->signal.unit].drives_elsewhere = 0;
     for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
-        struct axis_frame *axis = &frame->axes[drive->signal.axis];
+        struct unit_frame *unit = &frame->units[drive->signal.unit];
         if (atomic_load(&drive->has_blocked) && atomic_exchange(&drive->has_blocked, false))
-            axis->events |= EVENT_DRIVE_BLOCKED;
+            unit->events |= EVENT_DRIVE_BLOCKED;
         bool is_elsewhere = atomic_load(&drive->is_elsewhere);
-        axis->drives_elsewhere |= is_elsewhere ? BIT(FIRST_DEVICE_SOURCE + drive->device) : 0;
+        unit->drives_elsewhere |= is_elsewhere ? BIT(FIRST_DEVICE_SOURCE + drive->device) : 0;
 
-        double confirmed = axis->events & EVENT_RESET ? atomic_load(&drive->confirmed) : NAN;
-        if (!isnan(confirmed) && (is_elsewhere || !(axis->events & EVENT_DRIVE_KNOWN))) {
-            axis->events |= EVENT_DRIVE_KNOWN;
-            axis->drive_position = confirmed;
+        double confirmed =
+            unit->commands & BIT(COMMAND_RESET) ? atomic_load(&drive->confirmed) : NAN;
+        if (!isnan(confirmed) && (is_elsewhere || !(unit->events & EVENT_DRIVE_KNOWN))) {
+            unit->events |= EVENT_DRIVE_KNOWN;
+            unit->drive_position = confirmed;
         }
     }
 }
 
-void drives_take_placings(struct drives *drives, struct engine *engine,
-                          const struct input_frame *frame)
+void drives_take_placings(struct drives *drives, const struct engine *engine)
 {
     for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
         struct signal_ref input;
         if (whereabouts_of(engine->config, drive->signal, &input) &&
-            engine_has_reset_to_reference(engine, frame, input.axis))
+            engine->units[input.unit].was_reset_to_reference)
             atomic_store(&drive->confirmed, engine_signal(engine, input));
         else if (isnan(atomic_load(&drive->confirmed)) &&
-                 engine->axes[drive->signal.axis].signals.out.valid)
+                 engine->units[drive->signal.unit].out->valid)
             atomic_store(&drive->confirmed, engine_signal(engine, drive->signal));
     }
 }

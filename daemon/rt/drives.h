@@ -4,8 +4,7 @@
 #include <stdatomic.h>
 
 #include "config/config.h"
-#include "engine/engine.h"
-#include "engine/motion_limits.h"
+#include "engine/unit.h"
 
 #define NO_REPORT (-1)
 
@@ -30,7 +29,7 @@ struct drive {
 
 struct drives {
     int count;
-    struct drive *at; /* by device, then by axis */
+    struct drive *at; /* by device, then by unit */
 };
 
 void drives_init(struct drives *drives, const struct config *config);
@@ -49,5 +48,4 @@ void drives_retune(struct drives *drives, const struct engine_config *config);
 void drives_gather(struct drives *drives, struct input_frame *frame);
 /* Before the board is posted: a reset, or a first start, is somebody's word on where the machine
  * is. */
-void drives_take_placings(struct drives *drives, struct engine *engine,
-                          const struct input_frame *frame);
+void drives_take_placings(struct drives *drives, const struct engine *engine);

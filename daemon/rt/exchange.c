@@ -6,23 +6,24 @@
 #include "base/futex.h"
 #include "base/memory.h"
 
-#define NEWS_CAPACITY (2048 * sizeof(struct axis_news))
+#define NEWS_CAPACITY (2048 * sizeof(struct unit_news))
 #define POLL_INTERVAL_NS (200 * NS_PER_US)
 #define REQUEST_PATIENCE_NS (10 * NS_PER_S)
 
 static void note_timeouts(struct exchange *exchange, const struct config *config)
 {
-    for (int i = 0; i < config->engine.axis_count; i++)
-        atomic_store(&exchange->watchdog_timeouts[i], config->engine.axes[i].watchdog.timeout);
+    for (int i = 0; i < config->engine.unit_count; i++)
+        atomic_store(&exchange->watchdog_timeouts[i], config->engine.units[i]->watchdog.timeout);
 }
 
 struct exchange *exchange_create(const struct config *config, struct error *error)
 {
     struct exchange *exchange = allocate(1, sizeof *exchange);
     exchange->config = config;
-    triple_buffer_init(&exchange->modbus,
-                       offsetof(struct modbus_inputs, ports) +
-                           config->engine.axis_count * sizeof(struct input_port));
+    size_t packed = sizeof(struct modbus_inputs);
+    for (int i = 0; i < config->engine.unit_count; i++)
+        packed += port_size(unit_table(config->engine.units[i]));
+    triple_buffer_init(&exchange->modbus, packed);
     for (int i = 0; i < config->devices.count; i++)
         triple_buffer_init(&exchange->devices[i], sizeof(struct device_inputs));
     drives_init(&exchange->drives, config);
@@ -58,13 +59,19 @@ void exchange_destroy(struct exchange *exchange)
 bool exchange_is_paced_by_modbus(const struct exchange *exchange)
 {
     return exchange->config->clock == CLOCK_MODE_INPUT &&
-           exchange->config->engine.axes[0].plan.source == SOURCE_MODBUS;
+           exchange->config->engine.units[0]->plan.source == SOURCE_MODBUS;
 }
 
 void exchange_publish_modbus(struct exchange *exchange, const struct modbus_inputs *inputs)
 {
     struct doorbell *doorbell = &exchange->modbus_doorbell;
-    triple_buffer_publish(&exchange->modbus, inputs);
+    const struct engine_config *engine = &exchange->config->engine;
+    char *packed = mempcpy(triple_buffer_draft(&exchange->modbus), inputs, sizeof *inputs);
+    for (const struct unit_span *span = engine->kinds; span < engine->kinds + engine->kind_count;
+         span++)
+        for (int i = span->first; i < span->first + span->count; i++)
+            packed = mempcpy(packed, &inputs->ports[i], port_size(span->kind->signals));
+    triple_buffer_send(&exchange->modbus);
     if (exchange_is_paced_by_modbus(exchange) &&
         atomic_load(&doorbell->paces) != (uint32_t)inputs->paces)
         doorbell_ring(doorbell, (uint32_t)inputs->paces);
@@ -92,21 +99,19 @@ bool exchange_retune(struct exchange *exchange, const struct config *next, struc
     if (!carry_out(request, error))
         return false;
     if (request->obstacle >= 0) {
-        const struct axis_config *axis = &next->engine.axes[request->obstacle];
-        return FAIL(error,
-                    "%s/actuator: minDeflection and maxDeflection (%g to %g) exclude the "
-                    "actuator's present position; move it inside them first",
-                    axis->name, axis->plan.actuator.min, axis->plan.actuator.max);
+        const struct unit_config *unit = next->engine.units[request->obstacle];
+        unit->kind->explain_refusal(unit, error);
+        return false;
     }
     note_timeouts(exchange, next);
     return true;
 }
 
-bool exchange_command(struct exchange *exchange, int axis, enum frame_event command,
+bool exchange_command(struct exchange *exchange, int unit, enum unit_command command,
                       struct error *error)
 {
     struct request *request = &exchange->command;
-    request->axis = axis;
+    request->unit = unit;
     request->command = command;
     return carry_out(request, error) &&
            (request->refusal == REFUSAL_NONE || FAIL(error, "%s", refusal_words[request->refusal]));

@@ -9,20 +9,20 @@
 #include "rt/trace.h"
 #include "rt/triple_buffer.h"
 
-/* What all Modbus clients together have written. Only the configured axes' ports are passed on. */
+/* What all Modbus clients together have written. The tick gets each port cut to its port_size. */
 struct modbus_inputs {
-    uint64_t paces; /* writes that included the first axis's heartbeat */
-    struct input_port ports[MAX_AXES];
+    uint64_t paces;            /* writes that included the first unit's heartbeat */
+    struct input_port ports[]; /* one for each unit */
 };
 
 /* What a polled device last said. */
 struct device_inputs {
-    uint64_t good_polls; /* a rise feeds the watchdog of every axis that uses the device */
+    uint64_t good_polls; /* a rise feeds the watchdog of every unit that uses the device */
     uint64_t has_values;
     double value[MAX_DEVICE_VALUES]; /* in the order of its read list, scaled */
 };
 
-/* An axis's link to its shared-memory writer. The server owns it in FREE, the tick otherwise. */
+/* A unit's link to its shared-memory writer. The server owns it in FREE, the tick otherwise. */
 struct writer_link {
     _Atomic enum link_state {
         LINK_FREE,
@@ -41,17 +41,19 @@ struct request {
         REQUEST_DONE, /* the tick that carried it out has been posted on the board */
     } state;
     const struct config *config; /* to retune to */
-    int axis;
-    enum frame_event command;
+    int unit;
+    enum unit_command command;
 
-    int obstacle; /* the axis that refused the retune, or -1 */
+    int obstacle; /* the unit that refused the retune, or -1 */
     enum refusal refusal;
 };
 
-/* A change of an axis's state or fault, or a command and what became of it. */
-struct axis_news {
-    int axis, state, fault;
-    int command, refusal; /* `command` is an enum frame_event, or 0 for a change */
+#define NO_COMMAND (-1)
+
+/* A change of a unit's state or fault, or a command and what became of it. */
+struct unit_news {
+    int unit, state, fault;
+    int command, refusal; /* `command` is an enum unit_command, or NO_COMMAND */
     double fault_detail;
 };
 
@@ -63,8 +65,8 @@ struct exchange {
     struct triple_buffer modbus;
     struct doorbell modbus_doorbell;
     struct triple_buffer devices[MAX_DEVICES];
-    struct writer_link writers[MAX_AXES];
-    struct request retune, command; /* apart, as a retune may wait for an axis to brake */
+    struct writer_link writers[MAX_UNITS];
+    struct request retune, command; /* apart, as a retune may wait for a unit to brake */
     _Atomic bool shutdown;
 
     struct drives drives;
@@ -74,19 +76,19 @@ struct exchange {
     int paced_fd; /* an eventfd, written when a tick has used a new Modbus pace */
     struct ring news;
     struct trace trace;
-    _Atomic uint32_t warnings_seen[MAX_AXES]; /* the reader clears them */
+    _Atomic uint64_t warnings_seen[MAX_UNITS]; /* the reader clears them */
     struct histogram lateness, compute_time;
     _Atomic bool at_rest; /* after a shutdown request */
 
     /* Between the other threads. */
     _Atomic bool is_realtime, reload_refused;
-    _Atomic double watchdog_timeouts[MAX_AXES]; /* of the running tuning */
+    _Atomic double watchdog_timeouts[MAX_UNITS]; /* of the running tuning */
 };
 
 struct exchange *exchange_create(const struct config *config, struct error *error);
 void exchange_destroy(struct exchange *exchange);
 
-/* With clock: input and a first axis on Modbus. */
+/* With clock: input and a first unit on Modbus. */
 bool exchange_is_paced_by_modbus(const struct exchange *exchange);
 
 /*
@@ -100,5 +102,5 @@ void exchange_publish_modbus(struct exchange *exchange, const struct modbus_inpu
  * The old configuration may be freed once a retune has succeeded.
  */
 bool exchange_retune(struct exchange *exchange, const struct config *next, struct error *error);
-bool exchange_command(struct exchange *exchange, int axis, enum frame_event command,
+bool exchange_command(struct exchange *exchange, int unit, enum unit_command command,
                       struct error *error);

@@ -1,40 +1,44 @@
 #include "rt/gather.h"
 
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+
 /* A writer that is killed, or laps the tick, costs this many copies and leaves the last good one.
  */
 #define READ_ATTEMPTS 3
 
-/* What the tick uses of a writer's record. */
-struct writer_record {
-    uint64_t writes, given;
-    double value[INPUT_COUNT];
-    uint64_t command_rises[COMMAND_COUNT], run_rises;
-};
-
 void gather_init(struct gather *gather, const struct config *config)
 {
     frame_init(&gather->frame, &config->engine);
+    gather->writers = allocate(config->engine.unit_count, sizeof *gather->writers);
+    gather->records = allocate(config->engine.unit_count, sizeof *gather->records);
 }
 
-static void take_port(struct axis_frame *frame, const struct axis_config *axis, int source,
+void gather_free(struct gather *gather)
+{
+    free(gather->writers);
+    free(gather->records);
+}
+
+static void take_port(struct unit_frame *frame, const struct unit_config *unit, int source,
                       const struct input_port *port, const struct port_counts *before)
 {
-    if (!(axis->plan.sources & BIT(source)))
+    if (!(unit->plan.sources & BIT(source)))
         return;
     /* Any other slot holds its initial value on both sides. */
-    FOR_EACH_BIT (slot, port->given | frame->given) {
-        if (axis->plan.routes[slot].source == source) {
-            frame->value[slot] = port->value[slot];
-            frame->given = (frame->given & ~BIT(slot)) | (port->given & BIT(slot));
-        }
-    }
+    slot_mask own = unit->plan.written_by[source];
+    FOR_EACH_BIT (slot, (port->given | frame->given) & own)
+        frame->value[slot] = port->value[slot];
+    frame->given = (frame->given & ~own) | (port->given & own);
     const struct port_counts *now = &port->counts;
-    if (axis->watchdog.mode == WATCHDOG_WRITE ? now->writes != before->writes
+    if (unit->watchdog.mode == WATCHDOG_WRITE ? now->writes != before->writes
                                               : now->beats != before->beats)
         frame->fed |= BIT(source);
-    if (axis->plan.source == source)
-        frame->events |= port_commands(now, before);
-    if (axis->plan.routes[SLOT(in.run)].source == source && now->run_edges != before->run_edges)
+    if (unit->plan.source == source)
+        frame->commands |= port_commands(now, before);
+    if ((own & BIT(COMMON_SLOT(run))) && now->run_edges != before->run_edges)
         frame->events |= EVENT_RUN_ROSE;
     if (now->abandoned_halves != before->abandoned_halves)
         frame->events |= EVENT_HALF_WRITTEN;
@@ -46,12 +50,14 @@ static void gather_modbus(struct gather *gather, struct exchange *exchange,
     const struct modbus_inputs *inputs = triple_buffer_take(&exchange->modbus);
     if (!inputs)
         return;
-    if (config->axes[0].plan.source == SOURCE_MODBUS)
+    if (config->units[0]->plan.source == SOURCE_MODBUS)
         gather->paces = inputs->paces;
-    for (int i = 0; i < config->axis_count; i++) {
-        struct axis_frame *frame = &gather->frame.axes[i];
-        const struct input_port *port = &inputs->ports[i];
-        take_port(frame, &config->axes[i], SOURCE_MODBUS, port, &gather->modbus_seen[i]);
+    const char *packed = (const char *)inputs->ports;
+    for (int i = 0; i < config->unit_count; i++) {
+        struct unit_frame *frame = &gather->frame.units[i];
+        const struct input_port *port = (const struct input_port *)packed;
+        packed += port_size(unit_table(config->units[i]));
+        take_port(frame, config->units[i], SOURCE_MODBUS, port, &gather->modbus_seen[i]);
         gather->modbus_seen[i] = port->counts;
         frame->events &= ~(uint64_t)EVENT_WORD_ORDER;
         frame->events |= port->looks_word_swapped ? EVENT_WORD_ORDER : 0;
@@ -68,120 +74,131 @@ static void gather_device(struct gather *gather, struct exchange *exchange,
     bool fed = inputs->good_polls != gather->device_polls[device];
     gather->device_polls[device] = inputs->good_polls;
 
-    for (int i = 0; i < config->axis_count; i++) {
-        const struct axis_plan *plan = &config->axes[i].plan;
-        struct axis_frame *frame = &gather->frame.axes[i];
+    for (int i = 0; i < config->unit_count; i++) {
+        const struct unit_plan *plan = &config->units[i]->plan;
+        struct unit_frame *frame = &gather->frame.units[i];
+        bool feeds = fed;
         FOR_EACH_BIT (slot, inputs->has_values ? plan->connected : 0) {
             if (plan->routes[slot].source == source) {
                 frame->value[slot] = inputs->value[plan->routes[slot].value];
                 frame->given |= BIT(slot);
+                feeds &= !(plan->forces & BIT(slot)) || isfinite(frame->value[slot]);
             }
         }
-        int force = SLOT(in.admittance.measured_torque);
-        if (fed && (plan->routes[force].source != source || isfinite(frame->value[force])))
+        if (feeds)
             frame->fed |= plan->sources & BIT(source);
     }
 }
 
-static void read_record(struct writer_record *record, const shm_word *words)
+static void read_record(struct writer_record *record, const shm_word *words,
+                        const struct signal_table *table)
 {
+    const shm_word *rises = words + SHM_RECORD_VALUES + table->input_count;
     shm_load(&record->writes, words + SHM_RECORD_WRITES, 1);
-    shm_load(&record->given, words + SHM_RECORD_GIVEN, 1);
-    shm_load(record->value, words + SHM_RECORD_VALUES, INPUT_COUNT);
-    shm_load(record->command_rises, words + SHM_RECORD_VALUES + INPUT_COUNT + SLOT(in.reset),
-             COMMAND_COUNT);
-    shm_load(&record->run_rises, words + SHM_RECORD_VALUES + INPUT_COUNT + SLOT(in.run), 1);
+    shm_load(&record->given[0], words + SHM_RECORD_GIVEN, 1);
+    shm_load(&record->given[1], words + shm_given_word(table->input_count, 64),
+             table->input_count > 64);
+    shm_load(record->value, words + SHM_RECORD_VALUES, table->input_count);
+    for (int i = 0; i < table->command_count; i++)
+        shm_load(&record->command_rises[i], rises + table->command_slots[i], 1);
+    shm_load(&record->run_rises, rises + COMMON_SLOT(run), 1);
 }
 
 /*
- * One copy of a writer's block for all its axes, so that they come from the same write.
+ * One copy of a writer's block for all its units, so that they come from the same write.
  * Gives the page's number, or 0 if there was no good copy.
  */
-static uint64_t read_block(const struct shm_inputs *block, int axis_count, uint64_t axes,
-                           struct writer_record *records, uint64_t *paces)
+static uint64_t read_block(const struct shm_inputs *block, const struct board *board,
+                           unit_mask units, struct writer_record *records, uint64_t *paces)
 {
     for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
         uint64_t number = atomic_load_explicit(&block->newest, memory_order_acquire);
-        const shm_word *page =
-            block->pages + number % SHM_INPUT_PAGES * shm_input_page_words(axis_count, INPUT_COUNT);
+        const shm_word *page = block->pages + shm_page_word(board->header, number);
         shm_load(paces, page + SHM_PAGE_PACES, 1);
-        FOR_EACH_BIT (i, axes)
-            read_record(&records[i], page + SHM_PAGE_RECORDS + i * shm_record_words(INPUT_COUNT));
+        FOR_EACH_BIT (i, units)
+            read_record(&records[i],
+                        block->pages + shm_record_word(shm_unit_at(board->header, i), number),
+                        unit_table(board->config->units[i]));
         if (number && shm_page_holds(page, number))
             return number;
     }
     return 0;
 }
 
-static void take_record(struct gather *gather, const struct axis_config *axis, int index,
+static void take_record(struct gather *gather, const struct unit_config *unit, int index,
                         const struct writer_record *record)
 {
     struct gathered_writer *writer = &gather->writers[index];
     if (record->writes == writer->writes)
         return;
     struct port_counts before = writer->port.counts;
-    int force = SLOT(in.admittance.measured_torque);
-    port_write(&writer->port, record->value, record->given & low_bits(INPUT_COUNT),
-               axis->plan.routes[force].source == SOURCE_SHM);
+    const struct signal_table *table = unit_table(unit);
+    slot_mask given =
+        (record->given[0] | (slot_mask)record->given[1] << 64) & low_bits(table->input_count);
+    port_write(&writer->port, table, record->value, given,
+               unit->plan.forces & unit->plan.written_by[SOURCE_SHM]);
     /* The client counts edges itself, as it sees the writes that fall between two ticks. */
-    for (int i = 0; i < COMMAND_COUNT; i++)
-        writer->port.counts.edges[i] = (uint32_t)record->command_rises[i];
-    writer->port.counts.run_edges = (uint32_t)record->run_rises;
+    writer->port.counts.all_edges = before.all_edges;
+    for (int i = 0; i < table->command_count; i++) {
+        writer->port.counts.edges[i] = (uint16_t)record->command_rises[i];
+        writer->port.counts.all_edges += writer->port.counts.edges[i] != before.edges[i];
+    }
+    writer->port.counts.run_edges = (uint16_t)record->run_rises;
     writer->writes = record->writes;
-    take_port(&gather->frame.axes[index], axis, SOURCE_SHM, &writer->port, &before);
+    take_port(&gather->frame.units[index], unit, SOURCE_SHM, &writer->port, &before);
 }
 
-static void gather_block(struct gather *gather, const struct engine_config *config,
-                         const struct shm_inputs *block, uint64_t axes)
+static void gather_block(struct gather *gather, const struct board *board,
+                         const struct engine_config *config, const struct shm_inputs *block,
+                         unit_mask units)
 {
     uint64_t newest = atomic_load_explicit(&block->newest, memory_order_relaxed), paces;
     bool has_news = false;
-    FOR_EACH_BIT (i, axes)
+    FOR_EACH_BIT (i, units)
         has_news |= gather->writers[i].page != newest;
-    struct writer_record records[MAX_AXES];
-    uint64_t page = has_news ? read_block(block, config->axis_count, axes, records, &paces) : 0;
+    uint64_t page = has_news ? read_block(block, board, units, gather->records, &paces) : 0;
     if (!page)
         return;
-    if ((axes & 1) && config->axes[0].plan.source == SOURCE_SHM)
+    if ((units & 1) && config->units[0]->plan.source == SOURCE_SHM)
         gather->paces = paces;
-    FOR_EACH_BIT (i, axes) {
+    FOR_EACH_BIT (i, units) {
         gather->writers[i].page = page;
-        take_record(gather, &config->axes[i], (int)i, &records[i]);
+        take_record(gather, config->units[i], (int)i, &gather->records[i]);
     }
 }
 
-static void attach_writer(struct gather *gather, int index)
+static void attach_writer(struct gather *gather, const struct unit_config *unit, int index)
 {
     struct gathered_writer *writer = &gather->writers[index];
     *writer = (struct gathered_writer){.attached = true};
-    port_init(&writer->port);
+    port_init(&writer->port, unit_table(unit));
 }
 
 static void gather_writers(struct gather *gather, struct exchange *exchange,
                            const struct engine_config *config)
 {
-    uint64_t linked = 0, leaving = 0;
-    for (int i = 0; i < config->axis_count; i++) {
+    unit_mask linked = 0, leaving = 0;
+    for (int i = 0; i < config->unit_count; i++) {
         enum link_state state =
             atomic_load_explicit(&exchange->writers[i].state, memory_order_acquire);
         linked |= state != LINK_FREE ? BIT(i) : 0;
         leaving |= state == LINK_LEAVING ? BIT(i) : 0;
         if (state != LINK_FREE && !gather->writers[i].attached)
-            attach_writer(gather, i);
+            attach_writer(gather, config->units[i], i);
     }
     while (linked) {
-        const struct shm_inputs *block = exchange->writers[__builtin_ctzll(linked)].block;
-        uint64_t axes = 0;
+        const struct shm_inputs *block = exchange->writers[lowest_bit(linked)].block;
+        unit_mask units = 0;
         FOR_EACH_BIT (i, linked)
-            axes |= exchange->writers[i].block == block ? BIT(i) : 0;
-        gather_block(gather, config, block, axes);
-        linked &= ~axes;
+            units |= exchange->writers[i].block == block ? BIT(i) : 0;
+        gather_block(gather, &exchange->board, config, block, units);
+        linked &= ~units;
     }
     FOR_EACH_BIT (i, leaving) {
-        gather->frame.axes[i].events |= EVENT_WRITER_GONE;
+        gather->frame.units[i].events |= EVENT_WRITER_GONE;
         gather->writers[i].attached = false;
         /* The next writer counts from 0, and must not take this one's count for its answer. */
-        if (i == 0 && config->axes[0].plan.source == SOURCE_SHM)
+        if (i == 0 && config->units[0]->plan.source == SOURCE_SHM)
             gather->paces = 0;
         atomic_store_explicit(&exchange->writers[i].state, LINK_FREE, memory_order_release);
     }
@@ -189,9 +206,9 @@ static void gather_writers(struct gather *gather, struct exchange *exchange,
 
 void gather_inputs(struct gather *gather, struct exchange *exchange, const struct config *config)
 {
-    for (int i = 0; i < config->engine.axis_count; i++) {
-        gather->frame.axes[i].events &= EVENT_WORD_ORDER; /* the only one that is a level */
-        gather->frame.axes[i].fed = 0;
+    for (int i = 0; i < config->engine.unit_count; i++) {
+        gather->frame.units[i].events &= EVENT_WORD_ORDER; /* the only one that is a level */
+        gather->frame.units[i].fed = gather->frame.units[i].commands = 0;
     }
     if (config->modbus.present)
         gather_modbus(gather, exchange, &config->engine);

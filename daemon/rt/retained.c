@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/magic.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,10 +18,9 @@
 #include "engine/held.h"
 #include "rt/retained_format.h"
 
-#define HELD_WORDS (sizeof(struct held_axis) / sizeof(uint64_t))
 #define DRIVE_SHAPE UINT32_MAX
 
-/* Its records are the axes', then the drives'. */
+/* Its records are the units', then the drives'. */
 struct retained {
     char *path;
     struct engine *engine;
@@ -31,15 +31,20 @@ struct retained {
     size_t size, words;
 };
 
+static uint32_t held_words(const struct unit_config *unit)
+{
+    return 1 + unit->kind->held_words;
+}
+
 static void name_records(struct retained *retained, const struct config *config)
 {
     retained->records =
-        allocate(config->engine.axis_count + retained->drives->count, sizeof *retained->records);
+        allocate(config->engine.unit_count + retained->drives->count, sizeof *retained->records);
     struct retained_record *record = retained->records;
-    for (int i = 0; i < config->engine.axis_count; i++, record++) {
-        *record = (struct retained_record){.shape = retained_axis_shape(&config->engine.axes[i]),
-                                           .words = HELD_WORDS};
-        snprintf(record->name, sizeof record->name, "%s", config->engine.axes[i].name);
+    for (int i = 0; i < config->engine.unit_count; i++, record++) {
+        *record = (struct retained_record){.shape = retained_unit_shape(config->engine.units[i]),
+                                           .words = held_words(config->engine.units[i])};
+        snprintf(record->name, sizeof record->name, "%s", config->engine.units[i]->name);
     }
     for (int i = 0; i < retained->drives->count; i++, record++) {
         const struct drive *drive = &retained->drives->at[i];
@@ -49,7 +54,8 @@ static void name_records(struct retained *retained, const struct config *config)
                  signal_path(config, drive->signal).text);
     }
     retained->record_count = (int)(record - retained->records);
-    retained->words = config->engine.axis_count * HELD_WORDS + retained->drives->count;
+    for (int i = 0; i < retained->record_count; i++)
+        retained->words += retained->records[i].words;
 }
 
 /* Storing. */
@@ -57,7 +63,6 @@ static void name_records(struct retained *retained, const struct config *config)
 ALWAYS_INLINE void put_words(struct retained_copy *copy, size_t *index, const void *values,
                              size_t count, uint64_t *sum)
 {
-    UNROLLED
     for (size_t i = 0; i < count; i++, ++*index) {
         uint64_t word, *old = &copy->words[*index];
         memcpy(&word, (const char *)values + i * sizeof word, sizeof word);
@@ -77,10 +82,11 @@ ALWAYS_INLINE bool store(struct retained *retained, struct retained_header *file
     uint64_t sum = copy->checksum - hash_scramble(number - 2) + hash_scramble(number);
     size_t index = 0;
     bool is_worth_keeping = false;
-    for (int i = 0; i < config->axis_count; i++) {
-        struct held_axis held = engine_hold(retained->engine, i);
-        is_worth_keeping |= stopped && held_axis_stop(&config->axes[i], &held);
-        put_words(copy, &index, &held, HELD_WORDS, &sum);
+    for (int i = 0; i < config->unit_count; i++) {
+        struct held_unit held;
+        unit_hold(&retained->engine->units[i], &held);
+        is_worth_keeping |= stopped && held_unit_stop(config->units[i], &held);
+        put_words(copy, &index, &held, held_words(config->units[i]), &sum);
     }
     for (int i = 0; i < retained->drives->count; i++) {
         double confirmed = atomic_load(&retained->drives->at[i].confirmed);
@@ -107,54 +113,56 @@ static int find_record(const struct retained *retained, const struct retained_re
     return -1;
 }
 
-static struct held_axis held_from(const struct retained_record *stored, const uint64_t *words)
+static struct held_unit held_from(const struct retained_record *stored, const uint64_t *words)
 {
-    struct held_axis held = {0};
-    memcpy(&held, words, (stored->words < HELD_WORDS ? stored->words : HELD_WORDS) * sizeof *words);
+    struct held_unit held = {0};
+    memcpy(&held, words,
+           (stored->words <= MAX_HELD_WORDS ? stored->words : 1 + MAX_HELD_WORDS) * sizeof *words);
     return held;
 }
 
-static void restore_axis(struct retained *retained, int axis, const struct retained_record *stored,
+static void restore_unit(struct retained *retained, int unit, const struct retained_record *stored,
                          const uint64_t *words)
 {
-    struct held_axis held = held_from(stored, words);
+    struct held_unit held = held_from(stored, words);
     const char *problem = NULL;
-    if (stored->shape != retained->records[axis].shape && held.standing != STANDING_WAITING) {
-        held.standing = STANDING_LOST;
-        problem = "its position is not used, as it is from another axis layout";
+    if (stored->shape != retained->records[unit].shape) {
+        bool had_anything = held_standing(&held) != STANDING_WAITING;
+        held = (struct held_unit){.standing = had_anything ? STANDING_LOST : STANDING_WAITING};
+        problem = had_anything ? "it is not used, as it is from another axis layout" : NULL;
     }
-    problem = engine_restore(retained->engine, axis, &held) ?: problem;
+    problem = unit_restore(&retained->engine->units[unit], &held) ?: problem;
     if (problem)
-        log_message(LEVEL_WARNING, "%s: retained state: %s", retained->records[axis].name, problem);
+        log_message(LEVEL_WARNING, "%s: retained state: %s", retained->records[unit].name, problem);
 }
 
-/* Gives the axes that may be anywhere. */
-static uint64_t restore_content(struct retained *retained, const struct retained_content *content)
+/* Gives the units that may be anywhere. */
+static unit_mask restore_content(struct retained *retained, const struct retained_content *content)
 {
-    int axis_count = retained->engine->config->axis_count;
-    uint64_t fresh = low_bits(axis_count);
+    int unit_count = retained->engine->config->unit_count;
+    unit_mask fresh = low_bits(unit_count);
     bool has_orphan = false;
     const uint64_t *words = content->words;
     for (const struct retained_record *stored = content->records;
          stored < content->records + content->count; words += stored++->words) {
         int ours = find_record(retained, stored);
         if (ours < 0) {
-            has_orphan |= stored->shape != DRIVE_SHAPE &&
-                          held_from(stored, words).standing != STANDING_WAITING;
-        } else if (ours < axis_count) {
-            restore_axis(retained, ours, stored, words);
+            struct held_unit held = held_from(stored, words);
+            has_orphan |= stored->shape != DRIVE_SHAPE && held_standing(&held) != STANDING_WAITING;
+        } else if (ours < unit_count) {
+            restore_unit(retained, ours, stored, words);
             fresh &= ~BIT(ours);
         } else if (stored->words) {
             double confirmed;
             memcpy(&confirmed, words, sizeof confirmed);
-            atomic_store(&retained->drives->at[ours - axis_count].confirmed, confirmed);
+            atomic_store(&retained->drives->at[ours - unit_count].confirmed, confirmed);
         }
     }
-    FOR_EACH_BIT (axis, has_orphan ? fresh : 0)
+    FOR_EACH_BIT (unit, has_orphan ? fresh : 0)
         log_message(
             LEVEL_WARNING,
             "%s: retained state: it may be an axis that was renamed, so its position is unknown",
-            retained->records[axis].name);
+            retained->records[unit].name);
     return has_orphan ? fresh : 0;
 }
 
@@ -174,9 +182,9 @@ static void restore(struct retained *retained)
         log_message(LEVEL_ERROR,
                     "the retained state in %s is not used, as %s; positions and tares are unknown",
                     retained->path, problem);
-    FOR_EACH_BIT (axis,
-                  problem ? low_bits(config->axis_count) : restore_content(retained, &content))
-        engine_lose_position(retained->engine, (int)axis);
+    FOR_EACH_BIT (unit,
+                  problem ? low_bits(config->unit_count) : restore_content(retained, &content))
+        unit_lose_position(&retained->engine->units[unit]);
     buffer_free(&file);
 }
 

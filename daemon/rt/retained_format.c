@@ -60,9 +60,10 @@ void retained_format(const struct retained_record *records, int count, struct bu
     }
 }
 
-uint32_t retained_axis_shape(const struct axis_config *axis)
+uint32_t retained_unit_shape(const struct unit_config *unit)
 {
-    return axis->admittance.present | axis->actuator.present << 1;
+    return unit->plan.blocks ^
+           (uint32_t)hash_bytes(HASH_START, unit->kind->name, strlen(unit->kind->name));
 }
 
 /* Version 1 has only a hash of the axes' names and models, so they must be the file's first ones.
@@ -71,17 +72,17 @@ static bool name_old_records(const struct retained_header *file, const struct en
                              struct retained_content *content)
 {
     uint64_t hash = HASH_START;
-    for (int i = 0; i < content->count && i < config->axis_count; i++) {
-        const struct axis_config *axis = &config->axes[i];
-        char models[] = {axis->admittance.present, axis->actuator.present};
-        hash = hash_bytes(hash, axis->name, strlen(axis->name) + 1);
+    for (int i = 0; i < content->count && i < config->unit_count; i++) {
+        const struct unit_config *unit = config->units[i];
+        char models[] = {(char)(unit->plan.blocks >> 1 & 1), (char)(unit->plan.blocks >> 2 & 1)};
+        hash = hash_bytes(hash, unit->name, strlen(unit->name) + 1);
         hash = hash_bytes(hash, models, sizeof models);
         content->old_records[i] =
-            (struct retained_record){.shape = retained_axis_shape(axis), .words = VERSION_1_WORDS};
-        memcpy(content->old_records[i].name, axis->name, sizeof axis->name);
+            (struct retained_record){.shape = retained_unit_shape(unit), .words = VERSION_1_WORDS};
+        memcpy(content->old_records[i].name, unit->name, sizeof unit->name);
     }
     content->records = content->old_records;
-    return content->count <= config->axis_count && hash == file->directory_hash;
+    return content->count <= config->unit_count && hash == file->directory_hash;
 }
 
 const char *retained_parse(const struct buffer *bytes, const struct engine_config *config,

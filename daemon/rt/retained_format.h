@@ -5,7 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
-#include "engine/axis_config.h"
+#include "engine/unit_config.h"
 
 #define RETAINED_VERSION 2
 #define RETAINED_MAX_BYTES (1 << 20)
@@ -47,11 +47,12 @@ struct retained_content {
     int count;
     const struct retained_record *records;
     const uint64_t *words;
-    struct retained_record old_records[MAX_AXES]; /* version 1 has no directory */
+    struct retained_record old_records[MAX_UNITS]; /* version 1 has no directory */
 };
 
 /* NULL, or why the file cannot be used. The content points into `file`, and into itself. */
 const char *retained_parse(const struct buffer *file, const struct engine_config *config,
                            struct retained_content *content);
 
-uint32_t retained_axis_shape(const struct axis_config *axis);
+/* Its kind and its blocks. */
+uint32_t retained_unit_shape(const struct unit_config *unit);

@@ -14,6 +14,11 @@ void tick_init(struct tick *tick, struct exchange *exchange, struct engine *engi
     gather_init(&tick->gather, exchange->config);
 }
 
+void tick_free(struct tick *tick)
+{
+    gather_free(&tick->gather);
+}
+
 struct wake tick_await(struct tick *tick)
 {
     struct exchange *exchange = tick->exchange;
@@ -32,8 +37,8 @@ struct wake tick_await(struct tick *tick)
 static void retune(struct tick *tick, struct request *request)
 {
     request->obstacle = engine_retune_obstacle(tick->engine, &request->config->engine);
-    uint64_t overruns = engine_retune_overruns(tick->engine, &request->config->engine);
-    /* An axis that has come to rest stays so until the others have too. */
+    unit_mask overruns = engine_retune_overruns(tick->engine, &request->config->engine);
+    /* A unit that has come to rest stays so until the others have too. */
     tick->braking = overruns && request->obstacle < 0 ? tick->braking | overruns : 0;
     if (request->obstacle >= 0 || tick->braking)
         return;
@@ -55,11 +60,11 @@ static struct request *take_request(struct request *request)
 
 static void finish_command(const struct tick *tick, struct request *request)
 {
-    request->refusal = tick->engine->axes[request->axis].refusals[__builtin_ctz(request->command)];
+    request->refusal = tick->engine->units[request->unit].refusals[request->command];
     atomic_store(&request->state, REQUEST_DONE);
 }
 
-static bool send_news(struct exchange *exchange, const struct axis_news *news)
+static bool send_news(struct exchange *exchange, const struct unit_news *news)
 {
     if (!ring_has_room(&exchange->news, sizeof *news))
         return false;
@@ -69,29 +74,29 @@ static bool send_news(struct exchange *exchange, const struct axis_news *news)
 }
 
 /* A change that finds the ring full is offered again in the next tick. */
-static void report_axis(struct tick *tick, int index)
+static void report_unit(struct tick *tick, int index)
 {
     struct exchange *exchange = tick->exchange;
-    const struct axis *axis = &tick->engine->axes[index];
-    struct axis_news *told = &tick->told[index];
-    struct axis_news news = {.axis = index,
-                             .state = (int)axis->supervisor.state,
-                             .fault = (int)axis->supervisor.fault,
-                             .fault_detail = axis->supervisor.fault_detail};
+    const struct unit *unit = &tick->engine->units[index];
+    struct unit_news *told = &tick->told[index];
+    struct unit_news news = {.unit = index,
+                             .command = NO_COMMAND,
+                             .state = (int)unit->supervisor.state,
+                             .fault = (int)unit->supervisor.fault,
+                             .fault_detail = unit->supervisor.fault_detail};
     if ((news.state != told->state || news.fault != told->fault) && send_news(exchange, &news))
         *told = news;
     /* A tare can fail long after its command. */
-    uint64_t commands = tick->gather.frame.axes[index].events & COMMAND_EVENTS;
-    FOR_EACH_BIT (command,
-                  commands | (axis->refusals[__builtin_ctz(EVENT_TARE)] ? EVENT_TARE : 0)) {
-        news.command = (int)BIT(command);
-        news.refusal = (int)axis->refusals[command];
+    FOR_EACH_BIT (command, tick->gather.frame.units[index].commands |
+                               (unit->refusals[COMMAND_TARE] ? 1U << COMMAND_TARE : 0)) {
+        news.command = (int)command;
+        news.refusal = (int)unit->refusals[command];
         send_news(exchange, &news);
     }
 
-    _Atomic uint32_t *seen = &exchange->warnings_seen[index];
-    if (axis->warnings & ~atomic_load_explicit(seen, memory_order_relaxed))
-        atomic_fetch_or(seen, (uint32_t)axis->warnings);
+    _Atomic uint64_t *seen = &exchange->warnings_seen[index];
+    if (unit->warnings & ~atomic_load_explicit(seen, memory_order_relaxed))
+        atomic_fetch_or(seen, unit->warnings);
 }
 
 static void publish(struct tick *tick, const struct wake *wake)
@@ -103,7 +108,7 @@ static void publish(struct tick *tick, const struct wake *wake)
     tick->facts.paces = tick->gather.paces;
 
     /* First, so that no client has seen a setpoint that a restart would not come back to. */
-    drives_take_placings(&exchange->drives, tick->engine, &tick->gather.frame);
+    drives_take_placings(&exchange->drives, tick->engine);
     retained_store(tick->retained);
     board_post(&exchange->board, &tick->facts, tick->engine);
     if (answers_pace && exchange_is_paced_by_modbus(exchange))
@@ -124,21 +129,23 @@ void tick_run(struct tick *tick, const struct wake *wake)
     gather_inputs(&tick->gather, exchange, tick->config);
     frame->elapsed = to_seconds(wake->elapsed);
     frame->lateness = to_seconds(wake->lateness);
-    if (command)
-        frame->axes[command->axis].events |= command->command | EVENT_BY_OPERATOR;
+    if (command) {
+        frame->units[command->unit].commands |= BIT(command->command);
+        frame->units[command->unit].events |= EVENT_BY_OPERATOR;
+    }
     drives_gather(&exchange->drives, frame);
-    for (int i = 0; pacer_runs_slow(&tick->pacer) && i < tick->config->engine.axis_count; i++)
-        frame->axes[i].events |= EVENT_SLOW_CLOCK;
-    FOR_EACH_BIT (axis, tick->braking)
-        frame->axes[axis].events |= EVENT_BRAKE;
+    for (int i = 0; pacer_runs_slow(&tick->pacer) && i < tick->config->engine.unit_count; i++)
+        frame->units[i].events |= EVENT_SLOW_CLOCK;
+    FOR_EACH_BIT (unit, tick->braking)
+        frame->units[unit].events |= EVENT_BRAKE;
     const struct tick_facts *facts = &tick->facts;
     trace_before_step(&exchange->trace, tick->engine, facts->tick + 1, facts->generation);
     engine_step(tick->engine, frame);
     publish(tick, wake);
     trace_after_step(&exchange->trace, tick->engine, frame, facts->tick, facts->missed);
 
-    for (int i = 0; i < tick->config->engine.axis_count; i++)
-        report_axis(tick, i);
+    for (int i = 0; i < tick->config->engine.unit_count; i++)
+        report_unit(tick, i);
     if (change && !tick->braking)
         atomic_store(&change->state, REQUEST_DONE);
     if (command)

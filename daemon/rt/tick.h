@@ -1,6 +1,7 @@
 /* One tick: wait, gather, step, publish. It never allocates, locks, logs or waits for I/O. */
 #pragma once
 
+#include "engine/engine.h"
 #include "rt/gather.h"
 #include "rt/pacer.h"
 #include "rt/retained.h"
@@ -14,12 +15,13 @@ struct tick {
     struct pacer pacer;
     struct tick_facts facts;
     struct gather gather;
-    uint64_t braking; /* axes that the retune in hand waits for */
-    struct axis_news told[MAX_AXES];
+    unit_mask braking; /* units that the retune in hand waits for */
+    struct unit_news told[MAX_UNITS];
 };
 
 void tick_init(struct tick *tick, struct exchange *exchange, struct engine *engine,
                struct retained *retained);
+void tick_free(struct tick *tick);
 
 /* Sleeps until the next tick is due. The pacer must have been started. */
 struct wake tick_await(struct tick *tick);

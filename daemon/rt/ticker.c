@@ -43,6 +43,7 @@ struct ticker *ticker_create(struct exchange *exchange, struct engine *engine,
     tick_init(&ticker->tick, exchange, engine, retained);
     if (thread_start(&ticker->thread, "tick", tick_until_ended, ticker, error))
         return ticker;
+    tick_free(&ticker->tick);
     free(ticker);
     return NULL;
 }
@@ -71,5 +72,6 @@ void ticker_destroy(struct ticker *ticker)
         return;
     enter_phase(ticker, PHASE_ENDING);
     pthread_join(ticker->thread, NULL);
+    tick_free(&ticker->tick);
     free(ticker);
 }

@@ -5,6 +5,7 @@
 
 #include "base/macros.h"
 #include "base/memory.h"
+#include "model/numeric.h"
 
 /* The ring holds about a second of ticks in which a third of the words change. */
 #define RING_SECONDS 1.0
@@ -17,15 +18,20 @@
 
 void trace_init(struct trace *trace, const struct engine_config *config)
 {
-    size_t inputs = WORDS_IN(struct axis_frame), clock = WORDS_IN(struct trace_clock);
-    trace->tick_words = clock + config->axis_count * (inputs + SIGNAL_COUNT);
-    size_t most = trace->tick_words + MASKS_FOR(clock) +
-                  config->axis_count * (MASKS_FOR(inputs) + MASKS_FOR(SIGNAL_COUNT));
+    trace->tick_words = WORDS_IN(struct trace_clock);
+    size_t most = trace->tick_words + MASKS_FOR(trace->tick_words);
+    for (int i = 0; i < config->unit_count; i++) {
+        const struct signal_table *table = unit_table(config->units[i]);
+        size_t inputs = FRAME_HEAD_WORDS + table->input_count;
+        trace->tick_words += inputs + table->count;
+        most += inputs + MASKS_FOR(inputs) + table->count + MASKS_FOR(table->count);
+    }
     trace->previous = allocate(trace->tick_words, sizeof(uint64_t));
     trace->largest_tick = sizeof(struct trace_message) + most * sizeof(uint64_t);
     trace->spare = allocate(1, trace->largest_tick);
     trace->largest_message = snapshot_size_limit(config) + most * sizeof(uint64_t);
     trace->generation = 1;
+    trace->config = config;
 
     double ticks = RING_SECONDS / config->period * USUAL_SHARE * (double)(most * sizeof(uint64_t));
     size_t size = (size_t)lesser(ticks + 3.0 * (double)trace->largest_message, LARGEST_RING);
@@ -89,7 +95,7 @@ struct encoder {
 
 /*
  * For every 64 words, a mask of those that changed and then their values. The same few words change
- * on every axis and in every tick, so the branch is well predicted.
+ * on every unit and in every tick, so the branch is well predicted.
  */
 ALWAYS_INLINE void encode_run(struct encoder *encoder, const state_word *now, size_t count)
 {
@@ -97,7 +103,7 @@ ALWAYS_INLINE void encode_run(struct encoder *encoder, const state_word *now, si
     for (size_t first = 0; first < count; first += 64) {
         uint64_t *mask_place = out++, mask = 0;
         size_t end = count < first + 64 ? count : first + 64;
-#pragma GCC unroll 64
+#pragma GCC unroll 8
         for (size_t i = first; i < end; i++) {
             if (now[i] != previous[i]) {
                 previous[i] = *out++ = now[i];
@@ -109,28 +115,32 @@ ALWAYS_INLINE void encode_run(struct encoder *encoder, const state_word *now, si
     *encoder = (struct encoder){previous + count, out};
 }
 
-/* Fault 7 has its cause on another axis; fault 3, and fault 8 at rest, come with a restart. */
-static bool is_worth_a_record(const struct axis *axis)
+/* Fault 7 has its cause on another unit; fault 3, and fault 8 at rest, come with a restart. */
+static bool is_worth_a_record(const struct unit *unit)
 {
-    const struct axis_outputs *out = &axis->signals.out;
-    int64_t fault = axis->supervisor.fault;
-    if (fault == FAULT_SHUTDOWN)
-        return greater(fabs(out->admittance.setpoint.velocity), fabs(out->actuator.velocity)) >
-               LEAST_SPEED;
-    return fault != FAULT_NONE && fault != FAULT_RESTARTED && fault != FAULT_OTHER_AXIS;
+    const struct signal_table *table = unit_table(unit->config);
+    int64_t fault = unit->supervisor.fault;
+    if (fault == FAULT_SHUTDOWN) {
+        bool moves = false;
+        for (int slot = 0; slot < table->count; slot++)
+            moves |=
+                (table->at[slot].flags & HAS_RATES) && fabs(unit->signals[slot + 1]) > LEAST_SPEED;
+        return moves;
+    }
+    return fault != FAULT_NONE && fault != FAULT_RESTARTED && fault != FAULT_OTHER_UNIT;
 }
 
-/* Returns whether any axis is stopping. */
+/* Returns whether any unit is stopping. */
 static bool watch_faults(struct trace *trace, const struct engine *engine)
 {
     bool stopping = false;
-    for (int i = 0; i < engine->config->axis_count; i++) {
-        const struct axis *axis = &engine->axes[i];
-        if (axis->supervisor.fault != trace->faults[i] && !trace->alarm.fault &&
-            is_worth_a_record(axis))
-            trace->alarm = (struct trace_alarm){(int)axis->supervisor.fault, i};
-        trace->faults[i] = axis->supervisor.fault;
-        stopping |= axis->supervisor.state == STATE_STOPPING;
+    for (int i = 0; i < engine->config->unit_count; i++) {
+        const struct unit *unit = &engine->units[i];
+        if (unit->supervisor.fault != trace->faults[i] && !trace->alarm.fault &&
+            is_worth_a_record(unit))
+            trace->alarm = (struct trace_alarm){(int)unit->supervisor.fault, i};
+        trace->faults[i] = unit->supervisor.fault;
+        stopping |= unit->supervisor.state == STATE_STOPPING;
     }
     return stopping;
 }
@@ -151,9 +161,11 @@ void trace_after_step(struct trace *trace, const struct engine *engine,
     uint64_t *changes = (uint64_t *)(message + 1);
     struct encoder encoder = {trace->previous, changes};
     encode_run(&encoder, (const state_word *)&clock, WORDS_IN(clock));
-    for (int i = 0; i < engine->config->axis_count; i++) {
-        encode_run(&encoder, (const state_word *)&frame->axes[i], WORDS_IN(struct axis_frame));
-        encode_run(&encoder, (const state_word *)&engine->axes[i].signals, SIGNAL_COUNT);
+    for (int i = 0; i < engine->config->unit_count; i++) {
+        const struct signal_table *table = unit_table(engine->units[i].config);
+        encode_run(&encoder, (const state_word *)&frame->units[i],
+                   FRAME_HEAD_WORDS + table->input_count);
+        encode_run(&encoder, (const state_word *)engine->units[i].signals, table->count);
     }
 
     *message = (struct trace_message){

@@ -13,13 +13,13 @@ struct trace_clock {
 
 /* A fault that is worth a flight record; `fault` is 0 if there is none. */
 struct trace_alarm {
-    int fault, axis;
+    int fault, unit;
 };
 
 /* Its words follow it in the ring: an engine's image, or a tick as a recording stores it. */
 struct trace_message {
     bool is_snapshot; /* of the state before the tick */
-    bool stopping;    /* some axis is */
+    bool stopping;    /* some unit is */
     uint32_t words;
     uint64_t tick, generation;
     struct trace_alarm alarm;
@@ -28,6 +28,7 @@ struct trace_message {
 struct trace {
     struct ring ring;
     size_t largest_message;
+    const struct engine_config *config; /* as at the start; borrowed */
 
     /* The recorder's. */
     _Atomic bool enabled, wants_snapshot;
@@ -40,7 +41,7 @@ struct trace {
     uint64_t *previous;
     struct trace_message *spare; /* for a tick that cannot be written straight into the ring */
     struct trace_alarm alarm;    /* kept until it has been sent */
-    int64_t faults[MAX_AXES];
+    int64_t faults[MAX_UNITS];
 };
 
 void trace_init(struct trace *trace, const struct engine_config *config);

@@ -18,11 +18,16 @@ void triple_buffer_free(struct triple_buffer *buffer)
     free(buffer->copies);
 }
 
-void triple_buffer_publish(struct triple_buffer *buffer, const void *value)
+void triple_buffer_send(struct triple_buffer *buffer)
 {
-    memcpy(buffer->copies + buffer->writing * buffer->size, value, buffer->size);
     buffer->writing =
         atomic_exchange(&buffer->spare, buffer->writing | TRIPLE_FRESH) & ~TRIPLE_FRESH;
+}
+
+void triple_buffer_publish(struct triple_buffer *buffer, const void *value)
+{
+    memcpy(triple_buffer_draft(buffer), value, buffer->size);
+    triple_buffer_send(buffer);
 }
 
 const void *triple_buffer_take(struct triple_buffer *buffer)

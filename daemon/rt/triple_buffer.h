@@ -16,7 +16,15 @@ struct triple_buffer {
 void triple_buffer_init(struct triple_buffer *buffer, size_t size);
 void triple_buffer_free(struct triple_buffer *buffer);
 
-/* Copies `size` bytes in. */
+/* The producer's copy, which holds nothing in particular; fill it, and then send it. */
+static inline void *triple_buffer_draft(const struct triple_buffer *buffer)
+{
+    return buffer->copies + buffer->writing * buffer->size;
+}
+
+void triple_buffer_send(struct triple_buffer *buffer);
+
+/* Copies `size` bytes in, and sends them. */
 void triple_buffer_publish(struct triple_buffer *buffer, const void *value);
 
 /* The newest value, valid until the next call; NULL if there has been none since the last. */

@@ -13,9 +13,9 @@ enum signal_kind {
 };
 
 enum signal_flag {
-    IN_MAP = 1 << 0,         /* has a place in its axis's block of registers */
+    IN_MAP = 1 << 0,         /* has a place in its unit's block of registers */
     ZERO_WHEN_BAD = 1 << 1,  /* a bad value counts as 0; otherwise the last good one stays */
-    HELD = 1 << 2,           /* keeps its last value while the axis is not running */
+    HELD = 1 << 2,           /* keeps its last value while the unit is not running */
     PERISHABLE = 1 << 3,     /* moves the machine or says where it is, so it dies with its writer */
     FEEDS_WATCHDOG = 1 << 4, /* a write in which it is not a number does not */
     WHEREABOUTS = 1 << 5,    /* says where the machine is */
@@ -23,6 +23,8 @@ enum signal_flag {
     HAS_RATES = 1 << 7,      /* ... whose velocity and acceleration are the next two signals */
     TELLS_STATUS = 1 << 8,   /* goes to a device even while the setpoints are not valid */
     WRAPS = 1 << 9,          /* a counter: in an integer register it wraps, and never saturates */
+    ENABLES = 1 << 10,       /* while this output is 0, the setpoint stands whatever the state */
+    PLACED_FIRST = 1 << 11,  /* at a start it has its value before any later unit is placed */
 };
 
 struct signal {
@@ -36,7 +38,7 @@ struct signal {
     /* Inputs only. */
     double initial;
     double min, max;  /* both 0: anything up to LARGEST in size */
-    uint32_t warning; /* raised by a bad value; 0 means WARNING(BAD_SWITCH) */
+    uint64_t warning; /* raised by a bad value; 0 means WARNING(BAD_SWITCH) */
 };
 
 /* The start of a row: SIGNAL("name", NUMBER, struct thing, member), then its named fields. */

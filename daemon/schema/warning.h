@@ -1,4 +1,4 @@
-/* The bits of an axis's `warnings`. Clients decode them by number: only ever add at the end. */
+/* The bits of a unit's `warnings`. Clients decode them by number: only ever add at the end. */
 #pragma once
 
 #include <stdint.h>
@@ -36,7 +36,8 @@ enum warning {
     WARNING_COUNT,
 };
 
-#define WARNING(name) (UINT32_C(1) << WARN_##name)
+#define WARNING(name) (UINT64_C(1) << WARN_##name)
+_Static_assert(WARNING_COUNT <= 64, "warnings and moreWarnings hold 32 each");
 
 struct warning_text {
     const char *name; /* for programs */

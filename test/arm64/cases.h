@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "engine/axis_config.h"
+#include "engine/axis/config.h"
 
 #define TUNINGS 3
 

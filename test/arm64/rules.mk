@@ -8,6 +8,6 @@ $(BUILD)/test/arm64/write_cases: $(call objects,test/arm64/write_cases.c \
 	$(LINK) $(ADMITD_LIBS)
 
 $(BUILD)/test/arm64/run_cases: $(call objects,test/arm64/run_cases.c test/support/random.c \
-		test/support/random_inputs.c $(ENGINE_SOURCES))
+		test/support/random_inputs.c test/support/fingerprint.c $(ENGINE_SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) -lm

@@ -11,7 +11,9 @@
 #include "base/hash.h"
 #include "base/macros.h"
 #include "base/memory.h"
+#include "engine/axis/kind.h"
 #include "engine/engine.h"
+#include "support/fingerprint.h"
 #include "support/random_inputs.h"
 
 #define TICKS_PER_TUNING 1000
@@ -29,14 +31,10 @@ struct trial {
 
 static void observe(struct trial *trial, int index)
 {
-    const struct axis *axis = &trial->engine->axes[index];
-    const struct axis_config *config = &trial->engine->config->axes[index];
-    const struct axis_outputs *out = &axis->signals.out;
-    for (size_t at = 0; at < sizeof *axis; at += sizeof(uint64_t)) {
-        uint64_t word;
-        memcpy(&word, (const char *)axis + at, sizeof word);
-        trial->hash = hash_scramble(trial->hash ^ word);
-    }
+    const struct axis *axis = engine_axis(trial->engine, index);
+    const struct axis_config *config = axis_at(trial->engine->config, index);
+    const struct axis_outputs *out = &axis->signals->out;
+    trial->hash = hash_scramble(trial->hash ^ unit_fingerprint(&trial->engine->units[index]));
     bool moving = out->admittance.setpoint.velocity != 0;
     seen.moving += moving;
     seen.actuating += out->actuator.velocity != 0;
@@ -44,7 +42,7 @@ static void observe(struct trial *trial, int index)
     seen.notching += axis->sensor.notch_band != 0;
     seen.in_world += moving && config->world.present;
     seen.gliding += moving && axis->admittance.glide.ticks_left;
-    seen.stopping += out->state == STATE_STOPPING;
+    seen.stopping += out->unit.state == STATE_STOPPING;
 }
 
 static uint64_t run_case(const struct engine_config *tunings, int number)
@@ -56,9 +54,9 @@ static uint64_t run_case(const struct engine_config *tunings, int number)
         const struct engine_config *due = &tunings[tick / TICKS_PER_TUNING];
         if (due != trial.engine->config && engine_retune_obstacle(trial.engine, due) < 0)
             engine_retune(trial.engine, due);
-        random_inputs_advance(&trial.inputs, tunings->axis_count, tick);
+        random_inputs_advance(&trial.inputs, tunings->unit_count, tick);
         engine_step(trial.engine, &trial.inputs.frame);
-        for (int axis = 0; axis < tunings->axis_count; axis++)
+        for (int axis = 0; axis < tunings->unit_count; axis++)
             observe(&trial, axis);
     }
     engine_destroy(trial.engine);
@@ -68,15 +66,16 @@ static uint64_t run_case(const struct engine_config *tunings, int number)
 /* The coefficients are worked out again, since that arithmetic has to agree as well. */
 static struct engine_config read_tuning(const struct case_header *header)
 {
-    struct engine_config config = {header->period, (int)header->axis_count,
-                                   allocate(header->axis_count, sizeof(struct axis_config))};
+    struct engine_config config = {.period = header->period};
+    struct axis_config *axes = allocate(header->axis_count, sizeof *axes);
     if (header->axis_size != sizeof(struct axis_config) ||
-        fread(config.axes, header->axis_size, header->axis_count, stdin) != header->axis_count) {
+        fread(axes, header->axis_size, header->axis_count, stdin) != header->axis_count) {
         fputs("the cases are cut short, or from another build\n", stderr);
         exit(EXIT_FAILURE);
     }
-    for (int i = 0; i < config.axis_count; i++)
-        axis_prepare(&config.axes[i], config.period, 100 * config.period);
+    engine_config_add(&config, &axis_kind, axes, (int)header->axis_count);
+    for (int i = 0; i < config.unit_count; i++)
+        axis_prepare(&axes[i], config.period, 100 * config.period);
     return config;
 }
 
@@ -89,7 +88,7 @@ int main(void)
             tunings[i] = read_tuning(&header);
         printf("case %d: %016" PRIx64 "\n", number, run_case(tunings, number));
         for (int i = 0; i < TUNINGS; i++)
-            free(tunings[i].axes);
+            free(tunings[i].units[0]);
     }
     printf("axis ticks: %ld moving, %ld actuating, %ld cancelling, %ld notching, %ld in a world, "
            "%ld gliding, %ld stopping\n",

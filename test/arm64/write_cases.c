@@ -14,11 +14,11 @@ static void write_tuning(int tuning, struct config *config, const struct error *
         fprintf(stderr, "%s\n", error->text);
         exit(EXIT_FAILURE);
     }
-    struct case_header header = {sizeof(struct axis_config), config->engine.axis_count,
+    struct case_header header = {sizeof(struct axis_config), config->engine.unit_count,
                                  config->period};
     if (tuning == 0)
         fwrite(&header, sizeof header, 1, stdout);
-    fwrite(config->engine.axes, header.axis_size, header.axis_count, stdout);
+    fwrite(config->units[0].items, header.axis_size, header.axis_count, stdout);
     config_free(config);
 }
 

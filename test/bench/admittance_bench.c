@@ -6,6 +6,7 @@
 
 #include "bench/series.h"
 #include "config/config.h"
+#include "engine/axis/kind.h"
 #include "model/admittance/bank.h"
 
 static struct {
@@ -21,12 +22,12 @@ static int load_banks(const struct engine_config *engine)
     const struct admittance_kernel *kernel = admittance_kernel_for(vector_variant_fastest());
     struct admittance_job jobs[MAX_AXES];
     int count = 0;
-    for (int i = 0; i < engine->axis_count; i++)
-        jobs[i] = (struct admittance_job){&engine->axes[i].plan.admittance, &axes[i].inputs,
+    for (int i = 0; i < engine->unit_count; i++)
+        jobs[i] = (struct admittance_job){&axis_at(engine, i)->plan.admittance, &axes[i].inputs,
                                           &axes[i].tick, &axes[i].state, &axes[i].outputs};
-    for (int first = 0; first < engine->axis_count; first += kernel->lane_count)
+    for (int first = 0; first < engine->unit_count; first += kernel->lane_count)
         admittance_bank_load(&banks[count++], kernel, jobs + first,
-                             (int)lesser(kernel->lane_count, engine->axis_count - first));
+                             (int)lesser(kernel->lane_count, engine->unit_count - first));
     return count;
 }
 
@@ -56,7 +57,7 @@ int main(int word_count, char **words)
         if (paced)
             sleep_until(due);
         /* After the sleep and outside the timing, as is HAL's signal source. */
-        for (int i = 0; i < engine->axis_count; i++)
+        for (int i = 0; i < engine->unit_count; i++)
             push(i, times.count * config->period);
         clock_now(); /* only the step should be cold, not the clock */
         int64_t start = clock_now();

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "bench/series.h"
 #include "config/config.h"
+#include "engine/axis/kind.h"
 #include "engine/engine.h"
 
 #define TICKS_PER_TURN 100
@@ -34,9 +35,9 @@ static double force_of(const struct engine_case *timed, int axis, double seconds
 static void take_turn(struct engine_case *timed)
 {
     for (int tick = 0; tick < TICKS_PER_TURN; tick++) {
-        for (int i = 0; i < timed->config->engine.axis_count; i++) {
-            double *value = timed->frame.axes[i].value;
-            value[SLOT(in.run)] = value[SLOT(in.admittance.connect_spring)] = 1;
+        for (int i = 0; i < timed->config->engine.unit_count; i++) {
+            double *value = timed->frame.units[i].value;
+            value[SLOT(in.unit.run)] = value[SLOT(in.admittance.connect_spring)] = 1;
             value[SLOT(in.admittance.measured_torque)] =
                 force_of(timed, i, timed->times.count * timed->config->period);
         }
@@ -48,10 +49,10 @@ static void take_turn(struct engine_case *timed)
 
 static void check_outcome(const struct engine_case *timed)
 {
-    const struct axis_outputs *out = &timed->engine->axes[0].signals.out;
+    const struct axis_outputs *out = &engine_axis(timed->engine, 0)->signals->out;
     const struct pva *setpoint = &out->admittance.setpoint;
-    double limit = timed->config->engine.axes[0].plan.admittance.position.max;
-    if (out->state != STATE_RUNNING)
+    double limit = axis_at(&timed->config->engine, 0)->plan.admittance.position.max;
+    if (out->unit.state != STATE_RUNNING)
         give_up("%s: the axis is not running", timed->times.name);
     if (moves(timed, "limit") && fabs(setpoint->position) < limit * (1 - 1e-9))
         give_up("%s: the axis has not reached its limit", timed->times.name);
@@ -74,7 +75,7 @@ int main(int word_count, char **words)
         timed->engine = engine_create(&timed->config->engine, true);
         frame_init(&timed->frame, &timed->config->engine);
         timed->times =
-            series_create(ticks, "%s-%d", timed->motion, timed->config->engine.axis_count);
+            series_create(ticks, "%s-%d", timed->motion, timed->config->engine.unit_count);
     }
 
     for (int tick = 0; tick < ticks; tick += TICKS_PER_TURN)

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "bench/series.h"
-#include "engine/signals.h"
+#include "engine/axis/signals.h"
 
 #define PATIENCE 10.0
 #define FORCE_COUNT 1024

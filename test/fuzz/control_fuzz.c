@@ -23,8 +23,10 @@ static void start_daemon(void)
 
     struct exchange *exchange = exchange_create(tuning.first, &error);
     struct engine *engine = engine_create(&tuning.first->engine, false);
-    struct retained *retained = retained_open(folder, engine, &error);
-    PROMISE(exchange && retained);
+    PROMISE(exchange);
+    struct retained *retained =
+        retained_open(folder, tuning.first, engine, &exchange->drives, &error);
+    PROMISE(retained);
     tuning.recorder = recorder_start(&exchange->trace, tuning.first, folder, folder, &error);
     ticker = ticker_create(exchange, engine, retained, &error);
     PROMISE(tuning.recorder && ticker);

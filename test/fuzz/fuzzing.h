@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "config/config.h"
+#include "engine/axis/kind.h"
 #include "engine/engine.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -45,7 +46,6 @@ static inline struct config *load_known_good(const char *text)
 
 static inline void promise_finite_outputs(const struct engine *engine)
 {
-    for (int axis = 0; axis < engine->config->axis_count; axis++)
-        for (int slot = 0; slot < SIGNAL_COUNT; slot++)
-            PROMISE(isfinite(engine_signal(engine, (struct signal_ref){axis, slot})));
+    for (int i = 0; i < engine->config->signal_count; i++)
+        PROMISE(isfinite(engine->signals[i]));
 }

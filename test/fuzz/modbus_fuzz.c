@@ -103,6 +103,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     close(bench->client);
     close(bench->stream.fd);
     modbus_service_destroy(bench->service);
+    gather_free(&bench->gather);
     engine_destroy(bench->engine);
     exchange_destroy(bench->exchange);
     buffer_free(&bench->replies);

@@ -8,9 +8,9 @@ static void run_briefly(const struct config *config)
     struct engine *engine = engine_create(&config->engine, true);
     frame_init(&frame, &config->engine);
     for (int tick = 0; tick < 8; tick++) {
-        for (int axis = 0; axis < config->engine.axis_count; axis++) {
-            double *value = frame.axes[axis].value;
-            value[SLOT(in.run)] = tick < 6;
+        for (int axis = 0; axis < config->engine.unit_count; axis++) {
+            double *value = frame.units[axis].value;
+            value[SLOT(in.unit.run)] = tick < 6;
             value[SLOT(in.admittance.connect_spring)] = 1;
             value[SLOT(in.admittance.measured_torque)] = tick < 3 ? 5 : -LARGEST;
             value[SLOT(in.actuator.demand)] = 1;

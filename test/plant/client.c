@@ -14,7 +14,7 @@ void client_connect(void)
     if (!plant.setup.uses_shm)
         return;
     free(client->block);
-    client->block = allocate(1, shm_inputs_size(plant.first->engine.axis_count, INPUT_COUNT));
+    client->block = allocate(1, shm_inputs_size(plant.exchange->board.header));
     plant.exchange->writers[plant.axis].block = client->block;
     atomic_store(&plant.exchange->writers[plant.axis].state, LINK_ATTACHED);
 }
@@ -29,23 +29,24 @@ void client_leave(void)
 static void write_shm(const double *values, uint64_t given)
 {
     struct client_model *client = &plant.client;
-    shm_word *page = client->block->pages +
-                     client->writes % SHM_INPUT_PAGES *
-                         shm_input_page_words(plant.first->engine.axis_count, INPUT_COUNT);
-    shm_word *record = page + SHM_PAGE_RECORDS + plant.axis * shm_record_words(INPUT_COUNT);
+    const struct shm_header *header = plant.exchange->board.header;
+    shm_word *page = client->block->pages + shm_page_word(header, client->writes);
+    shm_word *record =
+        client->block->pages + shm_record_word(shm_unit_at(header, plant.axis), client->writes);
     client->run_rises += client->writes > 1 && client->run && !client->wrote_run;
     client->wrote_run = client->run;
     shm_store(record + SHM_RECORD_WRITES, &client->writes, 1);
     shm_store(record + SHM_RECORD_GIVEN, &given, 1);
-    shm_store(record + SHM_RECORD_VALUES, values, INPUT_COUNT);
-    shm_store(record + SHM_RECORD_VALUES + INPUT_COUNT + SLOT(in.run), &client->run_rises, 1);
+    shm_store(record + SHM_RECORD_VALUES, values, AXIS_INPUT_COUNT);
+    shm_store(record + SHM_RECORD_VALUES + AXIS_INPUT_COUNT + SLOT(in.unit.run), &client->run_rises,
+              1);
     shm_page_close(page, &client->block->newest, client->writes);
 }
 
 /* As a PLC: the drive follows only a valid setpoint of an axis that has been started. */
 static void pass_setpoint_on(void)
 {
-    double state = plant_signal(SLOT(out.state));
+    double state = plant_signal(SLOT(out.unit.state));
     bool follows = state == STATE_RUNNING || state == STATE_STOPPING;
     int slot = plant.setup.has_follower ? SLOT(out.actuator.position)
                                         : SLOT(out.admittance.setpoint.position);
@@ -61,11 +62,11 @@ void client_cycle(void)
     if (!plant.setup.polls_drive)
         pass_setpoint_on();
 
-    double values[INPUT_COUNT] = {0};
-    uint64_t given =
-        BIT(SLOT(in.run)) | BIT(SLOT(in.heartbeat)) | BIT(SLOT(in.admittance.measured_torque));
-    values[SLOT(in.run)] = client->run;
-    values[SLOT(in.heartbeat)] = (double)++client->writes;
+    double values[AXIS_INPUT_COUNT] = {0};
+    uint64_t given = BIT(SLOT(in.unit.run)) | BIT(SLOT(in.unit.heartbeat)) |
+                     BIT(SLOT(in.admittance.measured_torque));
+    values[SLOT(in.unit.run)] = client->run;
+    values[SLOT(in.unit.heartbeat)] = (double)++client->writes;
     values[SLOT(in.admittance.measured_torque)] = plant.hand + plant.setup.bias;
     values[SLOT(in.admittance.input.position)] = client->offset;
     values[SLOT(in.admittance.reference.position)] = plant.setup.reports ? plant.drive.position : 0;
@@ -74,7 +75,7 @@ void client_cycle(void)
     if (plant.setup.uses_shm) {
         write_shm(values, given);
     } else {
-        port_write(&client->modbus.ports[plant.axis], values, given, !plant.setup.polls_sensor);
-        exchange_publish_modbus(plant.exchange, &client->modbus);
+        port_write(&client->modbus->ports[plant.axis], &axis_signal_table, values, given, 0);
+        exchange_publish_modbus(plant.exchange, client->modbus);
     }
 }

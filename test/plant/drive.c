@@ -53,7 +53,7 @@ void drive_take(bool valid, const double *position, double velocity)
     bool obeys = valid && drive->enabled;
 
     /* A drive that is disabled under a running setpoint is not noticed before its next poll. */
-    double state = plant_signal(SLOT(out.state));
+    double state = plant_signal(SLOT(out.unit.state));
     if (obeys || (valid && state != STATE_RUNNING && state != STATE_STOPPING))
         plant_require(fabs(step) <= drive_tolerance(), "a valid step of %g", step);
     /* Within the tolerance, a setpoint and a drive that have been apart may simply meet. */

@@ -30,8 +30,8 @@ void plant_require(bool holds, const char *format, ...)
     va_end(arguments);
     ck_abort_msg("PLANT_SCENARIO=%ju at %.3f s: %s (state %g, fault %g, warnings %#jx). %.3000s",
                  (uintmax_t)plant.seed, to_seconds(plant.now), what.data,
-                 plant_signal(SLOT(out.state)), plant_signal(SLOT(out.fault)),
-                 (uintmax_t)plant_signal(SLOT(out.warnings)), buffer_text(&plant.story));
+                 plant_signal(SLOT(out.unit.state)), plant_signal(SLOT(out.unit.fault)),
+                 (uintmax_t)plant_signal(SLOT(out.unit.warnings)), buffer_text(&plant.story));
 }
 
 double plant_signal(int slot)
@@ -62,7 +62,7 @@ static void run_until(int64_t end)
         struct error error;
         tick_run(plant.tick, &(struct wake){.time = plant.now, .elapsed = PERIOD_NS});
         finish_retune();
-        ring_take(&plant.exchange->news, &(struct axis_news){0}, sizeof(struct axis_news));
+        ring_take(&plant.exchange->news, &(struct unit_news){0}, sizeof(struct unit_news));
         if (plant.now / PERIOD_NS % plant.setup.poll_ms != 0)
             continue;
         client_cycle();
@@ -193,9 +193,11 @@ void daemon_start(void)
     if (plant.setup.polls_sensor)
         device_session_open(&plant.sessions[1], plant.exchange, plant.setup.polls_drive,
                             &sensor_driver, &error);
-    plant.client.modbus = (struct modbus_inputs){0};
-    for (int i = 0; i < MAX_AXES; i++)
-        port_init(&plant.client.modbus.ports[i]);
+    int count = plant.first->engine.unit_count;
+    plant.client.modbus =
+        allocate(1, sizeof *plant.client.modbus + count * sizeof(struct input_port));
+    for (int i = 0; i < count; i++)
+        port_init(&plant.client.modbus->ports[i], &axis_signal_table);
     plant.next_poll = plant.now;
     plant.is_up = true;
     client_connect();
@@ -212,7 +214,12 @@ void daemon_end(bool orderly)
     plant.drive.excused += drive_tolerance() + (plant.setup.has_follower ? TOP_SPEED * 2 / 150 : 0);
     client_leave();
     retained_close(plant.retained, orderly);
+    for (int i = 0; i < 2; i++)
+        if (plant.sessions[i].handle)
+            device_session_close(&plant.sessions[i]);
     free(plant.sessions);
+    free(plant.client.modbus);
+    tick_free(plant.tick);
     free(plant.tick);
     exchange_destroy(plant.exchange);
     engine_destroy(plant.engine);
@@ -227,12 +234,12 @@ void daemon_retune(void)
 {
     while (plant.next)
         plant_wait(0.01);
-    int count = plant.first->engine.axis_count;
+    int count = plant.first->engine.unit_count;
     plant.exchange->retune.config = plant.next = load(plant.axis | (count > plant.axis + 1) << 1);
     atomic_store(&plant.exchange->retune.state, REQUEST_POSTED);
 }
 
-bool daemon_command(enum frame_event command)
+bool daemon_command(enum unit_command command)
 {
     struct error error;
     return exchange_command(plant.exchange, plant.axis, command, &error);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "engine/axis/signals.h"
 #include "rt/tick.h"
 #include "support/random.h"
 #include "transport/device/session.h"
@@ -56,7 +57,7 @@ struct client_model {
     bool is_silent, is_attached, gives_offset;
     bool run;
     double offset;
-    struct modbus_inputs modbus;
+    struct modbus_inputs *modbus;
     struct shm_inputs *block;
     uint64_t writes, run_rises;
     bool wrote_run;
@@ -113,4 +114,4 @@ void daemon_start(void);
 void daemon_end(bool orderly);
 void daemon_retune(void);
 /* As admitctl would; false if it is refused. */
-bool daemon_command(enum frame_event command);
+bool daemon_command(enum unit_command command);

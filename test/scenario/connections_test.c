@@ -89,15 +89,15 @@ START_TEST(an_axis_waits_for_what_it_is_connected_to_and_stops_when_that_faults)
     rig_write("z/admittance/measuredTorque", 8);
     rig.silent = BIT(2);
     ck_assert_int_eq(rig_run_until(STATE_STOPPING), 251);
-    assert_exactly(rig.axis->fault, FAULT_OTHER_AXIS);
+    assert_exactly(rig.axis->fault, FAULT_OTHER_UNIT);
     assert_exactly(rig.axis->fault_detail, 2);
     rig.silent = 0;
     rig_run(200);
 
     rig_command("x/clearFault");
-    ck_assert_int_eq(rig.engine->axes[0].refusals[1], REFUSAL_OTHER_AXIS);
+    ck_assert_int_eq(rig.engine->units[0].refusals[1], REFUSAL_OTHER_UNIT);
     for (int axis = 0; axis < 3; axis++)
-        rig.frame.axes[axis].events = EVENT_CLEAR_FAULT;
+        rig.frame.units[axis].commands = BIT(COMMAND_CLEAR_FAULT);
     rig_tick();
     assert_exactly(rig.axis->state, STATE_IDLE);
 }
@@ -137,7 +137,7 @@ START_TEST(a_circle_starts_together_and_clears_together)
     assert_exactly(rig.axis->valid, 0);
     run_all();
     assert_exactly(rig.axis->running + rig_read("y/running"), 2);
-    rig.frame.axes[1].events = EVENT_HALF_WRITTEN;
+    rig.frame.units[1].events = EVENT_HALF_WRITTEN;
     rig_run_until(STATE_FAULTED);
     rig_command("x/clearFault");
     assert_exactly(rig.axis->fault + rig_read("y/fault"), 0);
@@ -155,7 +155,7 @@ START_TEST(a_group_stops_in_one_tick_and_clears_once_every_cause_is_gone)
     rig_write("y/admittance/measuredTorque", 60);
     ck_assert_int_eq(rig_run_until(STATE_STOPPING), 1);
     rig_run_until(STATE_FAULTED);
-    assert_exactly(rig.axis->fault, FAULT_OTHER_AXIS);
+    assert_exactly(rig.axis->fault, FAULT_OTHER_UNIT);
     assert_exactly(rig_read("z/state"), STATE_RUNNING);
 
     rig_command("x/clearFault");
@@ -189,10 +189,10 @@ START_TEST(sixty_four_axes_make_one_chain)
     buffer_free(&axes);
     rig_push(8, 8000);
     assert_near(rig_read("a63/admittance/outputPVA/velocity"), 0.1, 1e-9);
-    rig.frame.axes[0].events = EVENT_HALF_WRITTEN;
+    rig.frame.units[0].events = EVENT_HALF_WRITTEN;
     rig_run(101);
     ck_assert(engine_is_at_rest(rig.engine));
-    assert_exactly(rig_read("a63/fault"), FAULT_OTHER_AXIS);
+    assert_exactly(rig_read("a63/fault"), FAULT_OTHER_UNIT);
 }
 END_TEST
 

@@ -40,7 +40,7 @@ START_TEST(a_stopped_plc_keeps_writing_zeros)
     rig_push(5, 1000);
     double position = rig.setpoint->position;
     rig.silent = 1;
-    for (int slot = 0; slot < INPUT_COUNT; slot++)
+    for (int slot = 0; slot < AXIS_INPUT_COUNT; slot++)
         write_slot(slot, 0);
     struct extremes seen = rig_run(2000);
     assert_exactly(rig.axis->state, STATE_IDLE);
@@ -80,11 +80,11 @@ START_TEST(nan_infinity_or_1e38_on_any_input)
     for (int i = 0; i < COUNT_OF(bad); i++) {
         rig_start_running(ACTUATOR, "massCorrection: 0.1");
         rig_push(5, 100);
-        double good = rig.engine->axes[0].signals.slot[_i];
+        double good = rig.engine->units[0].signals[_i];
         rig.silent = 1;
         write_slot(_i, bad[i]);
         struct extremes seen = rig_run(50);
-        ck_assert(seen.warnings & signal_table[_i].warning);
+        ck_assert(seen.warnings & axis_signal_table.at[_i].warning);
         ck_assert(seen.setpoint.position_step < 0.0625e-3 && seen.actuator.position_step == 0);
 
         rig.silent = 0;
@@ -183,7 +183,7 @@ END_TEST
 START_TEST(a_client_with_the_other_word_order)
 {
     rig_start_running("", "");
-    rig.frame.axes[0].events = EVENT_WORD_ORDER;
+    rig.frame.units[0].events = EVENT_WORD_ORDER;
     rig_push(-1.6e-23, 1);
     assert_warns(WORD_ORDER);
     ck_assert_ptr_nonnull(strstr(warning_texts[WARN_WORD_ORDER].words, "word order"));
@@ -192,7 +192,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, nan_infinity_or_1e38_on_any_input, 0, INPUT_COUNT);
+    tcase_add_loop_test(tests, nan_infinity_or_1e38_on_any_input, 0, AXIS_INPUT_COUNT);
     tcase_add_loop_test(tests, disabled_moved_by_hand_and_enabled_again, 0, WITH_NEITHER + 1);
     tcase_add_test(tests, started_with_no_sensor_or_plc_attached);
     tcase_add_test(tests, the_machine_stands_at_0_3_at_start);

@@ -7,6 +7,7 @@
 
 #include "model/admittance/glide.h"
 #include "model/admittance/scalar/step.h"
+#include "support/fingerprint.h"
 #include "support/random_config.h"
 #include "support/random_inputs.h"
 #include "support/rig.h"
@@ -67,12 +68,17 @@ static void step_scalar(void *lanes)
 
 static const struct admittance_kernel scalar_kernel = {1, load_scalar, step_scalar};
 
+static struct batches *batches_of(const struct engine *engine)
+{
+    return &((struct axes *)engine_shared(engine, &axis_kind))->batches;
+}
+
 static struct engine *engine_on(const struct admittance_kernel *kernel,
                                 const struct engine_config *config)
 {
     struct engine *engine = engine_create(config, true);
-    free(engine->batches.at);
-    engine->batches = batches_create(config, engine->axes, kernel);
+    free(batches_of(engine)->at);
+    *batches_of(engine) = batches_create(engine, config->kinds[0], kernel);
     return engine;
 }
 
@@ -82,7 +88,7 @@ static void advance_inputs(struct random_inputs *inputs, int axis_count, int tic
 {
     random_inputs_advance(inputs, axis_count, tick);
     for (int axis = 0; axis < axis_count; axis++) {
-        struct axis_frame *frame = &inputs->frame.axes[axis];
+        struct unit_frame *frame = &inputs->frame.units[axis];
         frame->given = BIT(SLOT(in.admittance.reference.position));
         if (random_chance(&inputs->random, *braking & BIT(axis) ? 0.02 : 0.002))
             *braking ^= BIT(axis);
@@ -94,17 +100,9 @@ static void advance_inputs(struct random_inputs *inputs, int axis_count, int tic
 static void require_same_bits(const struct engine *scalar, const struct engine *lanes, int seed,
                               int tick)
 {
-    for (int axis = 0; axis < scalar->config->axis_count; axis++) {
-        const char *ours = (const char *)&scalar->axes[axis];
-        const char *theirs = (const char *)&lanes->axes[axis];
-        if (memcmp(ours, theirs, sizeof(struct axis)) == 0)
-            continue;
-        size_t byte = 0;
-        while (ours[byte] == theirs[byte])
-            byte++;
-        ck_abort_msg("seed %d, tick %d, axis %d: word %zu of struct axis differs", seed, tick, axis,
-                     byte / sizeof(double));
-    }
+    for (int axis = 0; axis < scalar->config->unit_count; axis++)
+        if (unit_fingerprint(&scalar->units[axis]) != unit_fingerprint(&lanes->units[axis]))
+            ck_abort_msg("seed %d, tick %d: axis %d differs", seed, tick, axis);
 }
 
 static void compare_with_scalar(const struct admittance_kernel *kernel, int seed)
@@ -135,7 +133,7 @@ static void compare_with_scalar(const struct admittance_kernel *kernel, int seed
         require_same_bits(scalar, lanes, seed, tick);
     }
 
-    met.shared_banks += scalar->batches.count - lanes->batches.count;
+    met.shared_banks += batches_of(scalar)->count - batches_of(lanes)->count;
     engine_destroy(scalar);
     engine_destroy(lanes);
     for (int i = 0; i < TUNINGS; i++)

@@ -45,8 +45,8 @@ static void set_run(bool run)
 
 static bool is_at_rest(void)
 {
-    return plant_signal(SLOT(out.state)) != STATE_RUNNING &&
-           plant_signal(SLOT(out.state)) != STATE_STOPPING;
+    return plant_signal(SLOT(out.unit.state)) != STATE_RUNNING &&
+           plant_signal(SLOT(out.unit.state)) != STATE_STOPPING;
 }
 
 static void mend_everything(void)
@@ -66,7 +66,7 @@ static void tare(void)
 {
     plant.hand = 0;
     plant_wait(0.3);
-    bool accepted = daemon_command(EVENT_TARE);
+    bool accepted = daemon_command(COMMAND_TARE);
     plant_note("tare %d", accepted);
     if (accepted && !needs_homing && !plant.sensor_is_dead && chance(0.5))
         set_run(true);
@@ -215,9 +215,9 @@ static void change_writer(void)
 static void command(void)
 {
     if (chance(0.4) && !needs_homing)
-        plant_note("reset %d", daemon_command(EVENT_RESET));
+        plant_note("reset %d", daemon_command(COMMAND_RESET));
     if (!needs_tare || plant.setup.guarded || !is_told_to_run())
-        plant_note("clear %d", daemon_command(EVENT_CLEAR_FAULT));
+        plant_note("clear %d", daemon_command(COMMAND_CLEAR_FAULT));
 }
 
 /* Whatever has happened, the manual's steps bring the machine back. */
@@ -233,13 +233,13 @@ static void recover(void)
     if (needs_homing)
         plant.drive.position = plant.setup.home;
     if (needs_tare)
-        plant_require(daemon_command(EVENT_TARE), "the tare is refused");
+        plant_require(daemon_command(COMMAND_TARE), "the tare is refused");
     /* A start at startPosition learns only then that the drive is elsewhere. */
-    for (int attempt = 0; attempt < 2 && plant_signal(SLOT(out.state)) != STATE_RUNNING;
+    for (int attempt = 0; attempt < 2 && plant_signal(SLOT(out.unit.state)) != STATE_RUNNING;
          attempt++) {
         set_run(false);
-        daemon_command(EVENT_RESET);
-        daemon_command(EVENT_CLEAR_FAULT);
+        daemon_command(COMMAND_RESET);
+        daemon_command(COMMAND_CLEAR_FAULT);
         plant_wait(0.2);
         set_run(true);
         plant_wait(0.4);

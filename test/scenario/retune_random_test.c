@@ -155,7 +155,7 @@ static void check_forces(const struct admittance_outputs *now, double moved)
 
 static void check_motion(const struct admittance_outputs *now, double moved)
 {
-    const struct admittance_model *model = &rig.config->engine.axes[0].plan.admittance;
+    const struct admittance_model *model = &axis_at(&rig.config->engine, 0)->plan.admittance;
     const struct pva *last = &run.last.setpoint;
     double speed = moved / DT, slack = 1e-9;
 
@@ -216,10 +216,10 @@ static void checked_tick(void)
     check_forces(rig.model, moved);
     check_motion(rig.model, moved);
     run.last = *rig.model;
-    run.last_jog = rig.engine->axes[0].admittance.motion.jog;
-    run.last_eased_jog = rig.engine->axes[0].admittance.jog_ease_ticks_left;
+    run.last_jog = engine_axis(rig.engine, 0)->admittance.motion.jog;
+    run.last_eased_jog = engine_axis(rig.engine, 0)->admittance.jog_ease_ticks_left;
     run.last_limited_acceleration =
-        isfinite(rig.config->engine.axes[0].plan.admittance.acceleration.max);
+        isfinite(axis_at(&rig.config->engine, 0)->plan.admittance.acceleration.max);
     run.tick++;
     run.ticks_since_input++;
 }

@@ -1,4 +1,5 @@
 /* A new tuning that lands on a moving axis. */
+#include "support/fingerprint.h"
 #include "support/retuning.h"
 #include "support/rig.h"
 
@@ -144,7 +145,7 @@ START_TEST(a_narrowed_travel_waits_for_a_ramp_and_then_holds_the_axis)
 {
     rig_start_running("", "");
     rig_push(8, 1000);
-    rig.frame.axes[0].events |= EVENT_BRAKE;
+    rig.frame.units[0].events |= EVENT_BRAKE;
     ck_assert_double_le(rig_run(100).setpoint.velocity_step, 0.1 / 100 + 1e-9);
     assert_exactly(rig.setpoint->velocity, 0);
     assert_exactly(rig.axis->state, STATE_RUNNING);
@@ -242,7 +243,7 @@ START_TEST(an_axis_that_waited_for_a_retune_keeps_its_spring_and_eases_into_its_
     rig_write(JOG, 0.1);
     rig_push(5, 10000);
     for (int tick = 0; tick < 150; tick++) {
-        rig.frame.axes[0].events |= EVENT_BRAKE;
+        rig.frame.units[0].events |= EVENT_BRAKE;
         rig_tick();
     }
     assert_near(rig.model->spring_force, 5, 1e-3);
@@ -372,7 +373,7 @@ START_TEST(actuator_limits_that_exclude_the_position_are_refused)
 }
 END_TEST
 
-static struct axis wander(bool reloads)
+static uint64_t wander(bool reloads)
 {
     rig_start_running(FOLLOWER ", sensor: {lowPassOmega: 90, notchFrequency: 30}",
                       "anc: {enable: true}, dampingLookup: {x: [0, 0.1], y: [40, 90]}");
@@ -383,14 +384,14 @@ static struct axis wander(bool reloads)
             set("x/stopTime", "0.1");
         rig_push(3 + sin(tick / 8.0), 1);
     }
-    return rig.engine->axes[0];
+    ck_assert(rig.model->noise_correction != 0);
+    return unit_fingerprint(&rig.engine->units[0]);
 }
 
 START_TEST(an_unchanged_reload_changes_no_bit)
 {
-    struct axis left_alone = wander(false), reloaded = wander(true);
-    ck_assert(left_alone.signals.out.admittance.noise_correction != 0);
-    ck_assert_mem_eq(&left_alone, &reloaded, sizeof reloaded);
+    uint64_t left_alone = wander(false);
+    ck_assert_uint_eq(wander(true), left_alone);
 }
 END_TEST
 

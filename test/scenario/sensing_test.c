@@ -96,7 +96,7 @@ static struct range disturbed_velocity(double push)
         if (tick >= 6000)
             seen = (struct range){lesser(seen.min, rig.setpoint->velocity),
                                   greater(seen.max, rig.setpoint->velocity)};
-        if (!rig.config->engine.axes[0].admittance.canceller.enable)
+        if (!axis_at(&rig.config->engine, 0)->admittance.canceller.enable)
             REQUIRE(rig.model->noise_correction == 0, "a correction while it is off");
     }
     return seen;

@@ -14,18 +14,21 @@ static void set_run(double level)
 
 static void start_guarded(const char *axis_keys, double reference)
 {
-    rig_start_axes(AS_DAEMON, "{name: x, admittance: {<<: *plain, stiffnessLookup: 400}, " GUARDED ", %s}", axis_keys);
+    rig_start_axes(AS_DAEMON,
+                   "{name: x, admittance: {<<: *plain, stiffnessLookup: 400}, " GUARDED ", %s}",
+                   axis_keys);
     rig_write(REFERENCE, reference);
     set_run(0);
     set_run(1);
     assert_exactly(rig.axis->state, STATE_RUNNING);
 }
 
-static void assert_refused(const char *command, enum frame_event event, enum refusal why)
+static void assert_refused(const char *command, enum unit_command event, enum refusal why)
 {
-    rig.frame.axes[0].events = event | EVENT_BY_OPERATOR;
+    rig.frame.units[0].events = EVENT_BY_OPERATOR;
+    rig.frame.units[0].commands = BIT(event);
     rig_tick();
-    ck_assert_msg(rig.engine->axes[0].refusals[__builtin_ctz(event)] == why, "%s", command);
+    ck_assert_msg(rig.engine->units[0].refusals[event] == why, "%s", command);
 }
 
 START_TEST(guarded_run_needs_an_edge_after_the_start_and_after_a_fault)
@@ -102,7 +105,10 @@ END_TEST
 
 START_TEST(a_follower_starts_at_the_machine_and_beyond_its_limits_moves_only_inward)
 {
-    rig_start_axes(AS_DAEMON, "{name: x, admittance: *plain, actuator: {wn_fin: 150, z_fin: 0.7%s}, connect: {actuator/demand: x/admittance/outputPVA/position}}", _i ? ", fin_act_0: 0" : "");
+    rig_start_axes(AS_DAEMON,
+                   "{name: x, admittance: *plain, actuator: {wn_fin: 150, z_fin: 0.7%s}, connect: "
+                   "{actuator/demand: x/admittance/outputPVA/position}}",
+                   _i ? ", fin_act_0: 0" : "");
     rig_write(REFERENCE, 0.45);
     set_run(1);
     struct extremes seen = rig_run(200);
@@ -147,14 +153,14 @@ START_TEST(nothing_is_tared_from_or_reset_to_a_dead_or_mute_source)
     rig_start_running("", "");
     set_run(0);
     rig_run(5);
-    assert_refused("tare", EVENT_TARE, REFUSAL_NO_FORCE);
+    assert_refused("tare", COMMAND_TARE, REFUSAL_NO_FORCE);
     rig_write(REFERENCE, 0.2);
     rig_push(7, 5);
     rig.silent = 1;
-    assert_refused("tare", EVENT_TARE, REFUSAL_NONE); /* it has only just died */
+    assert_refused("tare", COMMAND_TARE, REFUSAL_NONE); /* it has only just died */
     ck_assert(rig_run(300).warnings & WARNING(COMMAND_DROPPED));
-    assert_refused("tare", EVENT_TARE, REFUSAL_FORCE_SILENT);
-    assert_refused("reset", EVENT_RESET, REFUSAL_REFERENCE_SILENT);
+    assert_refused("tare", COMMAND_TARE, REFUSAL_FORCE_SILENT);
+    assert_refused("reset", COMMAND_RESET, REFUSAL_REFERENCE_SILENT);
     rig_run(200);
     ck_assert(rig_read(SENSED) == 7 && rig.setpoint->position == 0);
 }
@@ -162,7 +168,8 @@ END_TEST
 
 START_TEST(a_tared_force_stays_0_through_a_new_offset_scale_or_load)
 {
-    static const char *const changes[][2] = {{"x/sensor/offset", "-23"}, {"x/sensor/scale", "3"}, {"x/sensor/loadLookup", "12"}};
+    static const char *const changes[][2] = {
+        {"x/sensor/offset", "-23"}, {"x/sensor/scale", "3"}, {"x/sensor/loadLookup", "12"}};
     rig_start_running("sensor: {offset: 4}", "");
     rig_write(FORCE, 23);
     rig_command("x/tare");
@@ -192,9 +199,11 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, guarded_run_needs_an_edge_after_the_start_and_after_a_fault);
     tcase_add_loop_test(tests, a_guarded_start_waits_for_a_reference_that_comes_after_run, 0, 2);
-    tcase_add_loop_test(tests, every_guarded_start_is_at_the_reference_and_the_spring_comes_along, 0, 2);
+    tcase_add_loop_test(tests, every_guarded_start_is_at_the_reference_and_the_spring_comes_along,
+                        0, 2);
     tcase_add_test(tests, a_reference_that_has_only_ever_been_0_is_an_unused_register);
-    tcase_add_loop_test(tests, a_follower_starts_at_the_machine_and_beyond_its_limits_moves_only_inward, 0, 2);
+    tcase_add_loop_test(
+        tests, a_follower_starts_at_the_machine_and_beyond_its_limits_moves_only_inward, 0, 2);
     tcase_add_test(tests, a_tare_holds_the_axis_still_and_shows_its_value);
     tcase_add_test(tests, a_tare_of_a_moving_axis_brakes_it_first);
     tcase_add_test(tests, nothing_is_tared_from_or_reset_to_a_dead_or_mute_source);

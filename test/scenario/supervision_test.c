@@ -18,8 +18,8 @@ static void assert_fault(enum fault fault, const char *words)
 static void assert_dropped(const char *command, enum refusal why)
 {
     rig_command(command);
-    int index = signal_slot(command + 2) - SLOT(in.reset);
-    ck_assert_int_eq(rig.engine->axes[0].refusals[index], why);
+    int index = signal_slot(&axis_signal_table, command + 2) - SLOT(in.unit.reset);
+    ck_assert_int_eq(rig.engine->units[0].refusals[index], why);
     assert_warns(COMMAND_DROPPED);
 }
 
@@ -197,7 +197,7 @@ START_TEST(each_source_is_aged_by_itself)
     rig_write("x/run", 1);
     rig_run(10);
     assert_warns(SOURCE_SILENT);
-    rig.frame.axes[0].fed |= BIT(SOURCE_SHM);
+    rig.frame.units[0].fed |= BIT(SOURCE_SHM);
     engine_step(rig.engine, &rig.frame);
     assert_exactly(rig.axis->state, STATE_RUNNING);
     rig_run(251);
@@ -211,7 +211,7 @@ START_TEST(a_shared_memory_writer_that_has_gone_is_a_fault_at_once)
                          "[{name: x, " ACTUATOR "}]}");
     rig_write("x/run", 1);
     rig_run(10);
-    rig.frame.axes[0].events = EVENT_WRITER_GONE;
+    rig.frame.units[0].events = EVENT_WRITER_GONE;
     rig_tick();
     assert_fault(FAULT_STALE_INPUT, "shm client");
 }
@@ -232,7 +232,7 @@ END_TEST
 START_TEST(half_a_value_left_alone_is_fault_1)
 {
     rig_start_running("", "");
-    rig.frame.axes[0].events = EVENT_HALF_WRITTEN;
+    rig.frame.units[0].events = EVENT_HALF_WRITTEN;
     rig_tick();
     assert_fault(FAULT_STALE_INPUT, "other half");
 }
@@ -337,23 +337,25 @@ START_TEST(a_restored_axis_holds_still_with_fault_3_and_keeps_its_spring_and_tar
     rig_write(DISABLE, 0);
     rig_write(SPRING, 1);
     rig_push(11, 3000);
-    struct held_axis held = engine_hold(rig.engine, 0);
-    assert_near(held.position, 0.02, 1e-9);
+    struct held_unit held = {0};
+    unit_hold(&rig.engine->units[0], &held);
+    assert_near(held.own[0], 0.02, 1e-9);
 
     rig_start_axis(AS_DAEMON, FOLLOWER, "stiffnessLookup: 400");
-    ck_assert_ptr_null(engine_restore(rig.engine, 0, &held));
+    ck_assert_ptr_null(unit_restore(&rig.engine->units[0], &held));
     rig_write("x/run", 1);
     rig_write(SPRING, 1);
     rig_write(OFFSET, 0.5);
     struct extremes seen = rig_push(11, 500);
     assert_exactly(seen.setpoint.position_step + seen.actuator.position_step, 0);
-    assert_exactly(rig.setpoint->position, held.position);
+    assert_exactly(rig.setpoint->position, held.own[0]);
     assert_fault(FAULT_RESTARTED, "held");
 
     rig_command("x/clearFault");
     ck_assert(rig_run(500).actuator.position_step < 1e-9);
     assert_exactly(rig.axis->state, STATE_RUNNING);
-    ck_assert_ptr_nonnull(engine_restore(rig.engine, 0, &(struct held_axis){.anchor = NAN}));
+    ck_assert_ptr_nonnull(
+        unit_restore(&rig.engine->units[0], &(struct held_unit){.own = {0, NAN}}));
 }
 END_TEST
 
@@ -416,23 +418,25 @@ END_TEST
 START_TEST(commands_act_on_edges_even_those_shorter_than_a_tick)
 {
     struct input_port port;
-    port_init(&port);
+    port_init(&port, &axis_signal_table);
     struct port_counts before = port.counts;
-    double high[INPUT_COUNT] = {[SLOT(in.reset)] = 1, [SLOT(in.tare)] = 1}, low[INPUT_COUNT] = {0};
-    uint32_t both = BIT(SLOT(in.reset)) | BIT(SLOT(in.tare));
+    double high[AXIS_INPUT_COUNT] = {[SLOT(in.unit.reset)] = 1, [SLOT(in.unit.tare)] = 1},
+           low[AXIS_INPUT_COUNT] = {0};
+    uint32_t both = BIT(SLOT(in.unit.reset)) | BIT(SLOT(in.unit.tare));
 
-    port_write(&port, high, both, true);
-    port_write(&port, high, both, true);
+    port_write(&port, &axis_signal_table, high, both, BIT(SLOT(in.admittance.measured_torque)));
+    port_write(&port, &axis_signal_table, high, both, BIT(SLOT(in.admittance.measured_torque)));
     ck_assert_uint_eq(port_commands(&port.counts, &before), 0);
-    port_write(&port, low, BIT(SLOT(in.tare)), true);
-    port_write(&port, high, both, true);
-    port_write(&port, low, both, true);
-    ck_assert_uint_eq(port_commands(&port.counts, &before), EVENT_TARE);
+    port_write(&port, &axis_signal_table, low, BIT(SLOT(in.unit.tare)),
+               BIT(SLOT(in.admittance.measured_torque)));
+    port_write(&port, &axis_signal_table, high, both, BIT(SLOT(in.admittance.measured_torque)));
+    port_write(&port, &axis_signal_table, low, both, BIT(SLOT(in.admittance.measured_torque)));
+    ck_assert_uint_eq(port_commands(&port.counts, &before), BIT(COMMAND_TARE));
 
     before = port.counts;
-    high[SLOT(in.tare)] = NAN;
-    port_write(&port, high, both, true);
-    ck_assert_uint_eq(port_commands(&port.counts, &before), EVENT_RESET);
+    high[SLOT(in.unit.tare)] = NAN;
+    port_write(&port, &axis_signal_table, high, both, BIT(SLOT(in.admittance.measured_torque)));
+    ck_assert_uint_eq(port_commands(&port.counts, &before), BIT(COMMAND_RESET));
 }
 END_TEST
 

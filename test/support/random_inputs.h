@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "engine/axis/signals.h"
 #include "engine/frame.h"
 #include "support/random.h"
 

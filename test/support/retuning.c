@@ -14,7 +14,7 @@ int retune_after_braking(const char *yaml, void (*tick)(void))
     int ticks = 0;
     for (; engine_retune_overruns(rig.engine, &next->engine); ticks++) {
         REQUIRE(ticks * rig.config->period < 60, "the retune never lands");
-        rig.frame.axes[0].events |= EVENT_BRAKE;
+        rig.frame.units[0].events |= EVENT_BRAKE;
         tick();
     }
     config_free(next);

@@ -43,9 +43,10 @@ static struct config *load(const char *yaml, enum rig_mode mode)
 
 static void write_slot(int axis, int slot, double value)
 {
-    double values[INPUT_COUNT] = {0};
+    double values[AXIS_INPUT_COUNT] = {0};
     values[slot] = value;
-    port_write(&clients[axis].port, values, BIT(slot), true);
+    port_write(&clients[axis].port, &axis_signal_table, values, BIT(slot),
+               BIT(SLOT(in.admittance.measured_torque)));
 }
 
 void rig_start(enum rig_mode mode, const char *yaml)
@@ -59,16 +60,16 @@ void rig_start(enum rig_mode mode, const char *yaml)
 
     rig = (struct rig){.config = load(yaml, mode)};
     rig.engine = engine_create(&rig.config->engine, mode == OFFLINE);
-    rig.axis = &rig.engine->axes[0].signals.out;
-    rig.model = &rig.axis->admittance;
+    rig.axis = rig.engine->units[0].out;
+    rig.model = &engine_axis(rig.engine, 0)->signals->out.admittance;
     rig.setpoint = &rig.model->setpoint;
-    rig.actuator = &rig.axis->actuator;
+    rig.actuator = &engine_axis(rig.engine, 0)->signals->out.actuator;
     frame_init(&rig.frame, &rig.config->engine);
-    for (int axis = 0; axis < rig.config->engine.axis_count; axis++) {
+    for (int axis = 0; axis < rig.config->engine.unit_count; axis++) {
         clients[axis] = (struct client){0};
-        port_init(&clients[axis].port);
+        port_init(&clients[axis].port, &axis_signal_table);
         if (mode == OFFLINE)
-            write_slot(axis, SLOT(in.run), 1);
+            write_slot(axis, SLOT(in.unit.run), 1);
     }
 }
 
@@ -124,8 +125,8 @@ static struct signal_ref find_signal(const char *path)
 void rig_write(const char *path, double value)
 {
     struct signal_ref signal = find_signal(path);
-    REQUIRE(signal.slot < INPUT_COUNT, "%s is an output", path);
-    write_slot(signal.axis, signal.slot, value);
+    REQUIRE(signal.slot < AXIS_INPUT_COUNT, "%s is an output", path);
+    write_slot(signal.unit, signal.slot, value);
 }
 
 double rig_read(const char *path)
@@ -142,31 +143,31 @@ void rig_command(const char *path)
 
 static void gather(int axis)
 {
-    const struct axis_config *config = &rig.config->engine.axes[axis];
-    struct axis_frame *frame = &rig.frame.axes[axis];
+    const struct axis_config *config = axis_at(&rig.config->engine, axis);
+    struct unit_frame *frame = &rig.frame.units[axis];
     struct client *client = &clients[axis];
     const struct port_counts *counts = &client->port.counts;
     if (!(rig.silent & BIT(axis)))
-        write_slot(axis, SLOT(in.heartbeat), client->port.value[SLOT(in.heartbeat)] == 0);
+        write_slot(axis, SLOT(in.unit.heartbeat), client->port.value[SLOT(in.unit.heartbeat)] == 0);
 
     FOR_EACH_BIT (slot, client->port.given)
         frame->value[slot] = client->port.value[slot];
     frame->given = client->port.given;
-    frame->events |= port_commands(counts, &client->seen);
-    bool fed = config->watchdog.mode == WATCHDOG_WRITE ? counts->writes != client->seen.writes
-                                                       : counts->beats != client->seen.beats;
-    frame->fed = fed ? BIT(config->plan.source) : 0;
+    frame->commands |= port_commands(counts, &client->seen);
+    bool fed = config->unit.watchdog.mode == WATCHDOG_WRITE ? counts->writes != client->seen.writes
+                                                            : counts->beats != client->seen.beats;
+    frame->fed = fed ? BIT(config->unit.plan.source) : 0;
     client->seen = *counts;
 }
 
 void rig_tick(void)
 {
-    for (int axis = 0; axis < rig.config->engine.axis_count; axis++)
+    for (int axis = 0; axis < rig.config->engine.unit_count; axis++)
         gather(axis);
     engine_step(rig.engine, &rig.frame);
 
-    for (int axis = 0; axis < rig.config->engine.axis_count; axis++)
-        rig.frame.axes[axis].events = 0;
+    for (int axis = 0; axis < rig.config->engine.unit_count; axis++)
+        rig.frame.units[axis].events = rig.frame.units[axis].commands = 0;
     rig.frame.elapsed = rig.config->period;
     rig.frame.lateness = 0;
 }
@@ -191,12 +192,12 @@ struct extremes rig_run(int ticks)
     for (int i = 0; i < ticks; i++) {
         struct pva setpoint = *rig.setpoint, actuator = *rig.actuator;
         rig_tick();
-        for (int slot = 0; slot < SIGNAL_COUNT; slot++)
-            REQUIRE(isfinite(rig.engine->axes[0].signals.slot[slot]), "%s is not finite",
-                    signal_table[slot].path);
+        for (int slot = 0; slot < AXIS_SIGNAL_COUNT; slot++)
+            REQUIRE(isfinite(rig.engine->units[0].signals[slot]), "%s is not finite",
+                    axis_signal_table.at[slot].path);
         note_motion(&seen.setpoint, setpoint, *rig.setpoint);
         note_motion(&seen.actuator, actuator, *rig.actuator);
-        seen.warnings |= (uint32_t)rig.axis->warnings;
+        seen.warnings |= warnings_in(rig.axis);
     }
     return seen;
 }
@@ -207,7 +208,7 @@ struct extremes rig_push(double force, int ticks)
     return rig_run(ticks);
 }
 
-int rig_run_until(enum axis_state state)
+int rig_run_until(enum unit_state state)
 {
     int ticks = 0;
     for (; rig.axis->state != state; ticks++) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "engine/axis/kind.h"
 #include "engine/engine.h"
 #include "engine/port.h"
 #include "schema/warning.h"
@@ -43,7 +44,7 @@ struct rig {
     struct input_frame frame;
     uint64_t silent; /* bit per axis whose client has stopped advancing its heartbeat */
     /* The first axis's outputs. */
-    const struct axis_outputs *axis;
+    const struct unit_outputs *axis;
     const struct admittance_outputs *model;
     const struct pva *setpoint, *actuator;
 };
@@ -80,14 +81,14 @@ struct motion_extremes {
 /* What the first axis did during a run. */
 struct extremes {
     struct motion_extremes setpoint, actuator;
-    uint32_t warnings;
+    uint64_t warnings;
 };
 
 struct extremes rig_run(int ticks);
 /* Writes the first axis's force, and runs. */
 struct extremes rig_push(double force, int ticks);
 /* The ticks until the first axis has that state; fails after a virtual minute. */
-int rig_run_until(enum axis_state state);
+int rig_run_until(enum unit_state state);
 
 /* Both return false if an actuator lies outside its new limits. Settings add up. */
 bool rig_reload(const char *yaml);

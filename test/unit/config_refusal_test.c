@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "config/document.h"
+#include "engine/axis/kind.h"
 #include "support/suite.h"
 
 const char suite_name[] = "config refusals";
@@ -35,7 +36,7 @@ static const struct message_case refusals[] = {
     {"version: 1\nperiod: ^1,5ms\n", "period", "decimal point"},
     {"version: 1\nperiod: ^1 kHz\n", "period", "not a duration"},
     {TOP "^period: 2ms\n", "period", "also on line 2"},
-    {TOP "axes: ^[]\n", "axes", "1 to 64"},
+    {TOP "^axes: []\n", "axes", "nothing to run"},
     {TOP "axes:\n  ^name: x\n", "axes", "start each entry with '- '"},
     {TOP "axes:\n^\t- name: x\n", "", "indented with a tab"},
     {TOP "axes: [{name: x^]\n", "", "not valid YAML"},
@@ -107,7 +108,8 @@ static const struct message_case refusals[] = {
     {AXIS("sensor: {^scale: 0}"), "x/sensor/scale", "not be 0"},
     {AXIS("sensor: {^notchFrequency: 500}"), "x/sensor/notchFrequency", "500 Hz"},
     {AXIS("world: {^delay: 2s}"), "x/world/delay", "1023 ticks"},
-    {AXIS("connect: {^actuator/demand: x/state}"), "x/connect/actuator/demand", "that model"},
+    {AXIS("connect: {^actuator/demand: x/state}"), "x/connect/actuator/demand",
+     "has no actuator model"},
     {AXIS("connect: {^run: x/actuator/position}"), "x/connect/run", "no actuator model"},
     {AXIS("connect: {^run: shm}"), "x/connect/run", "shared memory is off"},
     {AXIS("connect: {^measuredTorque: modbus}"), "x/connect/measuredTorque",
@@ -205,7 +207,7 @@ static const struct {
     {"templates:\n", "  k%d: 1\n", DOCUMENT_MAX_KEYS + 1, "", "too many keys"},
     {"templates:\n", "- &a%d 1\n", DOCUMENT_MAX_ANCHORS + 1, "", "too many anchors"},
     {"templates:\n- &a 1\n", "- &a [*a, *a, *a, *a]\n", 40, "", "with aliases written out"},
-    {TOP "axes:\n", "- {name: a%d, actuator: {}}\n", MAX_AXES + 1, "", "1 to 64"},
+    {TOP "axes:\n", "- {name: a%d, actuator: {}}\n", MAX_AXES + 1, "", "to 64"},
     {TOP "axes: [{admittance: {massLookup: {x: [", "%d, ", MAX_POINTS + 1, "]}}}]", "limit is 64"},
     {TOP "axes: [{name: ", "n", NAME_SIZE, "}]", "31 characters"},
 };

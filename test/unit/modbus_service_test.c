@@ -2,6 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "engine/axis/kind.h"
+#include "engine/engine.h"
 #include "rt/gather.h"
 #include "support/random.h"
 #include "support/suite.h"
@@ -81,6 +83,7 @@ static void start(const char *clock, const char *timeout)
 static void stop(void)
 {
     modbus_service_destroy(bench.service);
+    gather_free(&bench.gather);
     engine_destroy(bench.engine);
     exchange_destroy(bench.exchange);
     config_free(bench.config);
@@ -129,15 +132,15 @@ static void expect_echo(struct modbus_peer *peer, const char *request)
     expect(peer, request, request);
 }
 
-static const union axis_signals *axis(int index)
+static const struct axis_signals *axis(int index)
 {
-    return &bench.engine->axes[index].signals;
+    return engine_axis(bench.engine, index)->signals;
 }
 
 static double used_force(void)
 {
     tick(1);
-    return axis(0)->slot[FORCE_SLOT];
+    return bench.engine->units[0].signals[FORCE_SLOT];
 }
 
 START_TEST(frames_are_cut_by_their_header)
@@ -205,7 +208,7 @@ START_TEST(the_header_and_unused_registers_read_as_documented)
     bench.exchange->reload_refused = true;
     tick(1);
     expect(&reader, "04 0000 000f",
-           "04 1e 0001 0003 00020003 000003e8 00000007 0005 0002 42f6e979 cafef00d 0000");
+           "04 1e 0001 0003 00020003 000003e8 00000007 0005 0002 42f6e979 cafef00d 0003");
     expect(&reader, "03 000b 0002", "03 04 e979 cafe");
     expect(&reader, "03 043a 0003", "03 06 00020003 0000");
     expect(&plc, "17 0402 0001 0402 0001 02 1234", "17 02 0000");
@@ -234,7 +237,7 @@ START_TEST(an_absent_models_force_does_not_starve_the_watchdog)
     start("internal", "250ms");
     expect(&plc, "10 044c 0004 08 0001 0001 7fc00000", "10 044c 0004");
     tick(1);
-    ck_assert_double_eq(axis(1)->out.state, STATE_RUNNING);
+    ck_assert_double_eq(axis(1)->out.unit.state, STATE_RUNNING);
     stop();
 }
 END_TEST
@@ -242,7 +245,7 @@ END_TEST
 START_TEST(coils_and_masks_change_single_bits_and_a_first_write_is_no_edge)
 {
     start("internal", "250ms");
-    const uint32_t *edges = bench.service->bank.inputs.ports[0].counts.edges;
+    const uint16_t *edges = bench.service->bank.inputs->ports[0].counts.edges;
     expect_echo(&plc, "05 0000 ff00");
     expect_echo(&plc, "16 03e8 ffbf 0040");
     expect_echo(&plc, "05 0005 ff00");
@@ -283,14 +286,14 @@ START_TEST(a_half_that_is_only_ever_rewritten_is_a_fault_and_pairs_with_nothing)
 {
     start("internal", "250ms");
     for (int i = 0; i < 252; i++) {
-        ck_assert_double_eq(axis(0)->out.fault, i <= 250 ? FAULT_NONE : FAULT_STALE_INPUT);
+        ck_assert_double_eq(axis(0)->out.unit.fault, i <= 250 ? FAULT_NONE : FAULT_STALE_INPUT);
         expect(&plc, i % 2 ? "10 03e8 0002 04 0001 0001" : "10 03e8 0002 04 0001 0002",
                "10 03e8 0002");
         if (i < 250)
             expect_echo(&plc, "06 03ea 4121");
         tick(1);
     }
-    ck_assert_double_eq(axis(0)->out.fault_detail, HALF_WRITTEN_DETAIL);
+    ck_assert_double_eq(axis(0)->out.unit.fault_detail, HALF_WRITTEN_DETAIL);
     expect_echo(&plc, "06 03eb 999a");
     expect_echo(&plc, "06 03ea 40a0");
     ck_assert_double_eq(used_force(), 0);
@@ -332,10 +335,10 @@ START_TEST(a_host_that_takes_over_inherits_no_input_and_no_edge)
     start("internal", "250ms");
     expect(&plc, "10 03e8 0004 08 0001 0001 40a0 0000", "10 03e8 0004");
     tick(500);
-    ck_assert_double_eq(axis(0)->out.state, STATE_FAULTED);
+    ck_assert_double_eq(axis(0)->out.unit.state, STATE_FAULTED);
     expect(&rival, "10 03e8 0002 04 0021 0002", "10 03e8 0002");
     ck_assert_double_eq(used_force(), 0);
-    ck_assert_double_eq(axis(0)->out.state, STATE_FAULTED);
+    ck_assert_double_eq(axis(0)->out.unit.state, STATE_FAULTED);
     stop();
 }
 END_TEST
@@ -357,7 +360,7 @@ START_TEST(a_running_axis_never_changes_hands)
     expect_echo(&plc, "06 03e8 0001");
     expect_echo(&rival, "06 044c 0000");
     expect(&plc, "10 0064 0009 12 0000 0000 0000000000000000 0000 0000 0000", "90 06");
-    while (axis(0)->out.fault == FAULT_NONE) {
+    while (axis(0)->out.unit.fault == FAULT_NONE) {
         expect(&rival, "06 03e9 0007", "86 06");
         ck_assert(access_is_in_control(&bench.service->access, &plc, bench.now));
         tick(1);
@@ -382,7 +385,7 @@ START_TEST(without_a_watchdog_another_host_can_only_stop_a_silent_hosts_axis)
     /* The other host's half must not be completed. */
     expect_echo(&rival, "06 03eb 999a");
     ck_assert_double_eq(used_force(), 0);
-    ck_assert_double_eq(axis(0)->out.running + axis(0)->out.fault, 0);
+    ck_assert_double_eq(axis(0)->out.unit.running + axis(0)->out.unit.fault, 0);
     stop();
 }
 END_TEST
@@ -419,7 +422,7 @@ static void push_and_fall_silent(void)
     expect(&plc, "10 03fe 0002 04 40000000", "10 03fe 0002");
     expect(&plc, "10 03e8 0004 08 0001 0001 40a00000", "10 03e8 0004");
     tick(1000);
-    ck_assert_double_eq(axis(0)->out.state, STATE_FAULTED);
+    ck_assert_double_eq(axis(0)->out.unit.state, STATE_FAULTED);
 }
 
 START_TEST(another_connection_inherits_constants_but_no_run_and_no_force)
@@ -434,11 +437,11 @@ START_TEST(another_connection_inherits_constants_but_no_run_and_no_force)
     expect_echo(&plc_again, clearings[_i / 2]);
     expect_echo(&plc_again, "06 03e9 0002");
     tick(100);
-    ck_assert_double_eq(axis(0)->out.state, STATE_IDLE);
+    ck_assert_double_eq(axis(0)->out.unit.state, STATE_IDLE);
     expect(&plc_again, "03 03e8 0004", "03 08 0020 0002 00000000");
     expect_echo(&plc_again, "05 0000 ff00");
     tick(100);
-    ck_assert_double_eq(axis(0)->out.state, STATE_RUNNING);
+    ck_assert_double_eq(axis(0)->out.unit.state, STATE_RUNNING);
     ck_assert_double_eq(axis(0)->out.admittance.setpoint.position, held);
     ck_assert_double_eq(axis(0)->in.admittance.mass_factor, 2);
     stop();
@@ -465,7 +468,7 @@ START_TEST(a_connection_that_pauses_loses_nothing_and_neither_does_a_running_axi
         expect_echo(&plc_again, i % 2 ? "06 03e9 0003" : "06 03e9 0004");
         tick(100);
     }
-    ck_assert_double_eq(axis(0)->out.state, STATE_RUNNING);
+    ck_assert_double_eq(axis(0)->out.unit.state, STATE_RUNNING);
     ck_assert_double_eq(used_force(), 5);
     stop();
 }
@@ -478,7 +481,7 @@ START_TEST(a_stale_reference_gives_way_to_a_new_one_and_not_to_the_start_positio
     tick(251);
     expect_echo(&plc_again, "06 03e8 0001");
     tick(200);
-    ck_assert_double_eq(axis(0)->out.state, STATE_WAITING);
+    ck_assert_double_eq(axis(0)->out.unit.state, STATE_WAITING);
     expect(&plc_again, "10 03f8 0002 04 3e800000", "10 03f8 0002");
     tick(1);
     ck_assert_double_eq(axis(0)->out.admittance.setpoint.position, 0.25);

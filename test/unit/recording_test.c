@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "config/kinds.h"
+#include "engine/axis/kind.h"
 #include "record/backlog.h"
 #include "record/recording.h"
 #include "record/scribe.h"
@@ -21,7 +23,7 @@ const char suite_name[] = "recording";
     "- name: y\n  startPosition: 0.1\n  admittance: {massLookup: 1, dampingLookup: 20}\n"
 
 struct rig {
-    struct config *config;
+    struct config *first, *config; /* the trace borrows the first */
     struct engine *engine;
     struct input_frame frame;
     struct trace trace;
@@ -48,14 +50,15 @@ static struct config *config_with_damping(int damping)
 static struct rig *rig_create(void)
 {
     struct rig *rig = allocate(1, sizeof *rig);
+    rig->first = config_with_damping(40);
     rig->config = config_with_damping(40);
     rig->engine = engine_create(&rig->config->engine, false);
     rig->generation = 1;
     frame_init(&rig->frame, &rig->config->engine);
-    trace_init(&rig->trace, &rig->config->engine);
+    trace_init(&rig->trace, &rig->first->engine);
     scribe_init(&rig->scribe, &rig->trace, rig->config);
     rig->trace.enabled = true;
-    chunk_put_preamble(&rig->file, rig->config->engine.axis_count);
+    chunk_put_preamble(&rig->file, &rig->config->engine);
     return rig;
 }
 
@@ -65,6 +68,7 @@ static void rig_destroy(struct rig *rig)
     trace_free(&rig->trace);
     engine_destroy(rig->engine);
     config_free(rig->config);
+    config_free(rig->first);
     buffer_free(&rig->file);
     free(rig);
 }
@@ -72,9 +76,9 @@ static void rig_destroy(struct rig *rig)
 static void rig_tick(struct rig *rig, int count, double force)
 {
     for (int i = 0; i < count; i++) {
-        rig->frame.axes[0].value[SLOT(in.admittance.measured_torque)] =
+        rig->frame.units[0].value[SLOT(in.admittance.measured_torque)] =
             force + 2 * sin((double)rig->tick * 0.25);
-        rig->frame.axes[0].given = BIT(SLOT(in.admittance.measured_torque));
+        rig->frame.units[0].given = BIT(SLOT(in.admittance.measured_torque));
         trace_before_step(&rig->trace, rig->engine, ++rig->tick, rig->generation);
         engine_step(rig->engine, &rig->frame);
         trace_after_step(&rig->trace, rig->engine, &rig->frame, rig->tick, 0);
@@ -122,7 +126,7 @@ struct outcome {
     enum recording_item ending;
     int ticks, segments, retunes, differences;
     uint64_t first_tick, last_tick, given;
-    union axis_signals last;
+    struct axis_signals last;
     struct error error;
 };
 
@@ -140,15 +144,14 @@ static void replay_item(struct recording *recording, struct engine **engine,
         outcome->retunes++;
     } else if (*engine && outcome->ending == ITEM_TICK) {
         engine_step(*engine, &recording->frame);
-        for (int axis = 0; axis < recording->config->engine.axis_count; axis++)
-            for (int slot = 0; slot < SIGNAL_COUNT; slot++)
-                outcome->differences += recording->has_signal[slot] &&
-                                        ((state_word *)&(*engine)->axes[axis].signals)[slot] !=
-                                            ((state_word *)&recording->signals[axis])[slot];
+        for (int i = 0; i < recording->config->engine.signal_count; i++)
+            outcome->differences +=
+                recording_has_signal(recording, (struct signal_ref){0, i % AXIS_SIGNAL_COUNT}) &&
+                bits_of((*engine)->signals[i]) != bits_of(recording->signals[i]);
         outcome->first_tick = outcome->ticks++ ? outcome->first_tick : recording->clock.tick;
         outcome->last_tick = recording->clock.tick;
-        outcome->given = recording->frame.axes[0].given;
-        outcome->last = recording->signals[0];
+        outcome->given = recording->frame.units[0].given;
+        outcome->last = *(struct axis_signals *)recording->signals;
     }
 }
 
@@ -172,29 +175,39 @@ static void assert_exact(const struct outcome *outcome, const struct rig *rig)
     ck_assert_msg(outcome->ending == ITEM_END, "%s", outcome->error.text);
     ck_assert_int_eq(outcome->differences, 0);
     ck_assert_uint_eq(outcome->last_tick, rig->tick);
-    ck_assert_mem_eq(&outcome->last, &rig->engine->axes[0].signals, sizeof outcome->last);
+    ck_assert_mem_eq(&outcome->last, rig->engine->signals, sizeof outcome->last);
+}
+
+/* What comes before the first part of a home is pointers, and what lasts only for a tick. */
+static void assert_covered_once(const struct unit_kind *kind, int home, size_t size)
+{
+    int *parts = allocate(size, sizeof *parts);
+    size_t first = size;
+    const struct state_part *part;
+    for (int p = 0; (part = state_part_at(kind, p)); p++) {
+        ck_assert_uint_eq(part->size % sizeof(uint64_t), 0);
+        for (size_t i = 0; part->home == home && i < part->size; i++)
+            parts[part->offset + i]++;
+        first = part->home == home && part->offset < first ? part->offset : first;
+        for (int other = 0; other < p; other++)
+            ck_assert_str_ne(part->name, state_part_at(kind, other)->name);
+    }
+    ck_assert_uint_le(first, home == COMMON_HOME ? offsetof(struct unit, start)
+                             : home == 0         ? 2 * sizeof(void *)
+                                                 : 0);
+    for (size_t i = first; i < size; i++)
+        if (parts[i] != 1)
+            ck_abort_msg("%s: byte %zu of home %d is in %d parts", kind->name, i, home, parts[i]);
+    free(parts);
 }
 
 START_TEST(the_parts_cover_the_state_exactly_once)
 {
-    static int axis[sizeof(struct axis)], history[sizeof(struct axis_history)];
-    for (size_t i = 0; i < sizeof(union axis_signals); i++)
-        axis[offsetof(struct axis, signals) + i]++;
-    for (int p = 0; p < state_part_count; p++) {
-        const struct state_part *part = &state_parts[p];
-        ck_assert_uint_eq(part->size % sizeof(uint64_t), 0);
-        int *homes[HOME_COUNT] = {axis, history + offsetof(struct axis_history, canceller),
-                                  history + offsetof(struct axis_history, world)};
-        for (size_t i = 0; i < part->size; i++)
-            homes[part->home][part->offset + i]++;
-        for (int other = 0; other < p; other++)
-            ck_assert_str_ne(part->name, state_parts[other].name);
+    for (const struct kind_row *row = unit_kinds; row->kind; row++) {
+        assert_covered_once(row->kind, COMMON_HOME, sizeof(struct unit));
+        for (int home = 0; home < MAX_HOMES && row->kind->home_sizes[home]; home++)
+            assert_covered_once(row->kind, home, row->kind->home_sizes[home]);
     }
-    for (int i = 0; i < COUNT_OF(axis); i++)
-        ck_assert_msg(axis[i] == 1, "byte %d of struct axis is in %d parts", i, axis[i]);
-    for (int i = 0; i < COUNT_OF(history); i++)
-        ck_assert_msg(history[i] == 1, "byte %d of struct axis_history is in %d parts", i,
-                      history[i]);
 }
 END_TEST
 
@@ -205,7 +218,7 @@ START_TEST(a_recording_begun_in_mid_glide_replays_exactly)
     rig_tick(rig, 6000, 0);
     rig_retune(rig, 80);
     ck_assert_uint_eq(rig->trace.ring.written, 0);
-    ck_assert(rig->engine->axes[0].signals.out.admittance.noise_correction != 0);
+    ck_assert(engine_axis(rig->engine, 0)->signals->out.admittance.noise_correction != 0);
 
     rig->trace.enabled = true;
     rig_tick(rig, 100, 0);
@@ -343,7 +356,7 @@ END_TEST
 static size_t spoil_state(int kind, uint64_t *words, size_t count, int variant)
 {
     if (kind == CHUNK_STATE)
-        words[1 + SIGNAL_COUNT + variant] = UINT64_MAX;
+        words[1 + AXIS_SIGNAL_COUNT + variant] = UINT64_MAX;
     return count;
 }
 
@@ -387,7 +400,7 @@ START_TEST(words_are_found_by_name)
     ck_assert_int_eq(outcome.ending, ITEM_END);
     ck_assert_int_eq(outcome.differences, 0);
     ck_assert_int_eq(outcome.ticks, 8);
-    ck_assert(isnan(outcome.last.out.input_age));
+    ck_assert(isnan(outcome.last.out.unit.input_age));
 
     outcome = replay_edited(&rig->file, other_release, 1);
     ck_assert_uint_eq(outcome.given, BIT(SLOT(in.actuator.demand)));

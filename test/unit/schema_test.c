@@ -1,5 +1,6 @@
 /* The rows that declare parameters and signals, and values as text. */
 #include "config/config.h"
+#include "engine/axis/kind.h"
 #include "schema/nearest.h"
 #include "schema/units.h"
 #include "schema/value.h"
@@ -37,7 +38,9 @@ static int check_rows(const struct param *group)
         ck_assert_ptr_eq(param_find(group->members, row->key), row);
         ck_assert(!row->alias || param_find(group->members, row->alias) == row);
         for (const struct param *other = group->members; other < row; other++)
-            ck_assert_msg(other->offset != row->offset, "%s and %s", row->key, other->key);
+            ck_assert_msg(other->offset != row->offset ||
+                              (row->offset == 0 && row->type == PARAM_GROUP),
+                          "%s and %s", row->key, other->key);
         if (row->type <= PARAM_INTEGER || row->type == PARAM_NUMBERS)
             ck_assert_msg(row->min < row->max, "%s has no range", row->key);
         if (!param_is_leaf(row))
@@ -65,34 +68,37 @@ static int count_signals(const struct signal *rows)
 START_TEST(every_slot_has_exactly_one_row)
 {
     int in_models = 0;
-    for (int slot = 0; slot < SIGNAL_COUNT; slot++) {
-        const struct signal_entry *entry = &signal_table[slot];
+    for (int slot = 0; slot < AXIS_SIGNAL_COUNT; slot++) {
+        const struct signal_entry *entry = &axis_signal_table.at[slot];
         ck_assert_msg(entry->row && entry->row->help, "slot %d", slot);
-        ck_assert_int_eq(signal_slot(entry->path), slot);
-        in_models += entry->block != BLOCK_AXIS;
+        ck_assert_int_eq(signal_slot(&axis_signal_table, entry->path), slot);
+        in_models += entry->block != 0;
     }
     ck_assert_int_eq(in_models,
                      count_signals(admittance_input_rows) + count_signals(admittance_output_rows) +
                          count_signals(actuator_input_rows) + count_signals(actuator_output_rows) +
                          count_signals(sensor_output_rows));
-    ck_assert_int_eq(signal_slot("admittance/reset"), SLOT(in.reset));
-    ck_assert_int_eq(signal_slot("admittance"), -1);
+    ck_assert_int_eq(signal_slot(&axis_signal_table, "admittance/reset"), SLOT(in.unit.reset));
+    ck_assert_int_eq(signal_slot(&axis_signal_table, "admittance"), -1);
 }
 END_TEST
 
 START_TEST(register_places_do_not_collide)
 {
     uint16_t used[100] = {[82] = UINT16_MAX, UINT16_MAX}; /* the tick counter */
-    for (int slot = 0; slot < SIGNAL_COUNT; slot++) {
-        const struct signal *row = signal_table[slot].row;
+    for (int slot = 0; slot < AXIS_SIGNAL_COUNT; slot++) {
+        const struct signal *row = axis_signal_table.at[slot].row;
         if (!(row->flags & IN_MAP))
             continue;
         bool is_bit = row->kind == SIGNAL_FLAG || row->kind == SIGNAL_COMMAND;
-        int end = row->register_offset + (is_bit || row->kind == SIGNAL_U16 ? 1 : 2);
+        int end = axis_signal_table.at[slot].register_offset +
+                  (is_bit || row->kind == SIGNAL_U16 ? 1 : 2);
         uint16_t bits = is_bit ? BIT(row->bit) : UINT16_MAX;
 
-        ck_assert(slot < INPUT_COUNT ? end <= 50 : row->register_offset >= 50 && end <= 100);
-        for (int word = row->register_offset; word < end; word++) {
+        ck_assert(slot < AXIS_INPUT_COUNT
+                      ? end <= 50
+                      : axis_signal_table.at[slot].register_offset >= 50 && end <= 100);
+        for (int word = axis_signal_table.at[slot].register_offset; word < end; word++) {
             ck_assert_msg(!(used[word] & bits), "%s", row->name);
             used[word] |= bits;
         }

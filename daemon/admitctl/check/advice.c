@@ -8,7 +8,8 @@ void advise(const struct subject *subject, const char *section, const char *key,
     va_list arguments;
     va_start(arguments, format);
     fflush(stdout);
-    fprintf(stderr, "%s: %s/%s/%s: warning: ", subject->file, subject->axis->name, section, key);
+    fprintf(stderr, "%s: %s/%s/%s: warning: ", subject->file, subject->axis->unit.name, section,
+            key);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "engine/axis/config.h"
 
 struct subject {
     const char *file;

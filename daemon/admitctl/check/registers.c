@@ -27,7 +27,7 @@ static struct motion motion_of(const struct axis_config *axis, int slot)
 {
     const struct admittance_model *model = &axis->plan.admittance;
     const struct actuator_params *actuator = &axis->actuator.params;
-    if (signal_table[slot].block == BLOCK_ACTUATOR)
+    if (axis_signal_table.at[slot].block == BLOCK_ACTUATOR)
         return (struct motion){"actuator",
                                "maxDeflection",
                                {actuator->min_deflection, actuator->max_deflection},
@@ -77,8 +77,9 @@ static void judge_float(const struct subject *subject, struct motion motion, con
 
 static bool is_position(const struct axis_config *axis, int slot)
 {
-    return slot < SIGNAL_COUNT && (signal_table[slot].flags & (POSITION | WHEREABOUTS)) &&
-           axis_has_signal(axis, slot);
+    return slot < AXIS_SIGNAL_COUNT &&
+           (axis_signal_table.at[slot].flags & (POSITION | WHEREABOUTS)) &&
+           unit_has_signal(&axis->unit, slot);
 }
 
 static void judge_list(const struct subject *subject, const struct list *registers,
@@ -87,7 +88,7 @@ static void judge_list(const struct subject *subject, const struct list *registe
     for (int i = 0; i < registers->count; i++) {
         const struct register_config *entry = register_at(registers, i);
         struct signal_ref signal = entry->plan.signal;
-        if (&subject->config->engine.axes[signal.axis] != subject->axis ||
+        if (subject->config->engine.units[signal.unit] != &subject->axis->unit ||
             !is_position(subject->axis, signal.slot))
             continue;
         char place[NAME_SIZE + 32];
@@ -103,8 +104,8 @@ static void judge_list(const struct subject *subject, const struct list *registe
 void advise_on_registers(const struct subject *subject)
 {
     const struct config *config = subject->config;
-    for (int slot = INPUT_COUNT; config->modbus.present && slot < SIGNAL_COUNT; slot++)
-        if (is_position(subject->axis, slot) && (signal_table[slot].flags & IN_MAP))
+    for (int slot = AXIS_INPUT_COUNT; config->modbus.present && slot < AXIS_SIGNAL_COUNT; slot++)
+        if (is_position(subject->axis, slot) && (axis_signal_table.at[slot].flags & IN_MAP))
             judge_float(subject, motion_of(subject->axis, slot), "the standard Modbus map", 1);
     judge_list(subject, &config->modbus.registers, "the Modbus server");
     for (int i = 0; i < config->devices.count; i++)

@@ -11,8 +11,8 @@ bool csv_feed_open(struct csv_feed *feed, const char *path, const struct config 
 {
     feed->config = config;
     feed->answered = -1;
-    for (int axis = 0; axis < config->engine.axis_count; axis++)
-        port_init(&feed->ports[axis]);
+    for (int unit = 0; unit < config->engine.unit_count; unit++)
+        port_init(&feed->ports[unit], unit_table(config->engine.units[unit]));
     return input_columns_open(&feed->columns, &feed->log, path, config, call, error);
 }
 
@@ -23,11 +23,11 @@ void csv_feed_close(struct csv_feed *feed)
 
 static bool every_column_had_a_value(const struct csv_feed *feed, struct error *error)
 {
-    for (int axis = 0; axis < feed->config->engine.axis_count; axis++)
-        FOR_EACH_BIT (slot, feed->columns.fed[axis] & ~feed->ports[axis].given)
+    for (int unit = 0; unit < feed->config->engine.unit_count; unit++)
+        FOR_EACH_BIT (slot, feed->columns.fed[unit] & ~feed->ports[unit].given)
             return FAIL(error, "%s: the column for %s is empty in every row",
                         csv_file_name(feed->log.table),
-                        feed->log.channels[feed->columns.channel[axis][slot]].name);
+                        feed->log.channels[feed->columns.channel[unit][slot]].name);
     return true;
 }
 
@@ -51,19 +51,19 @@ static bool fetch_row(struct csv_feed *feed, struct error *error)
 
 static bool apply_row(struct csv_feed *feed, struct input_frame *frame, struct error *error)
 {
-    for (int axis = 0; axis < feed->config->engine.axis_count; axis++) {
-        struct axis_frame *inputs = &frame->axes[axis];
-        struct input_port *port = &feed->ports[axis];
-        uint32_t sampled = 0;
-        FOR_EACH_BIT (slot, feed->columns.fed[axis]) {
-            int channel = feed->columns.channel[axis][slot];
+    for (int unit = 0; unit < feed->config->engine.unit_count; unit++) {
+        struct unit_frame *inputs = &frame->units[unit];
+        struct input_port *port = &feed->ports[unit];
+        slot_mask sampled = 0;
+        FOR_EACH_BIT (slot, feed->columns.fed[unit]) {
+            int channel = feed->columns.channel[unit][slot];
             if (!log_file_value(&feed->log, channel, &inputs->value[slot], error))
                 return false;
             sampled |= log_file_has_value(&feed->log, channel) ? BIT(slot) : 0;
         }
         struct port_counts before = port->counts;
-        port_write(port, inputs->value, sampled, false);
-        inputs->events |= port_commands(&port->counts, &before);
+        port_write(port, unit_table(feed->config->engine.units[unit]), inputs->value, sampled, 0);
+        inputs->commands |= port_commands(&port->counts, &before);
         inputs->given = port->given;
     }
     feed->row_waits = false;
@@ -73,8 +73,8 @@ static bool apply_row(struct csv_feed *feed, struct input_frame *frame, struct e
 enum csv_result csv_feed_tick(struct csv_feed *feed, int64_t tick, struct input_frame *frame,
                               struct error *error)
 {
-    for (int axis = 0; axis < feed->config->engine.axis_count; axis++)
-        frame->axes[axis].events = 0;
+    for (int unit = 0; unit < feed->config->engine.unit_count; unit++)
+        frame->units[unit].commands = 0;
 
     const struct log_file *log = &feed->log;
     double period = feed->config->period, now = (double)tick * period;

@@ -8,7 +8,7 @@ struct csv_feed {
     const struct config *config;
     struct log_file log;
     struct input_columns columns;
-    struct input_port ports[MAX_AXES];
+    struct input_port ports[MAX_UNITS];
     bool row_waits, ended;
     double answered; /* the time of the last tick that did not wait for the next row, in s */
 };

@@ -20,17 +20,18 @@ static bool find_signal(const struct config *config, const char *path, struct si
 {
     size_t length = strcspn(path, "/");
     bool any = false;
-    for (int axis = 0; path[length] && axis < config->engine.axis_count; axis++) {
-        const char *name = config->engine.axes[axis].name;
+    for (int unit = 0; path[length] && unit < config->engine.unit_count; unit++) {
+        const char *name = config->engine.units[unit]->name;
         if (strlen(name) != length || strncasecmp(name, path, length) != 0 ||
             (any && strncmp(name, path, length) != 0))
             continue;
-        int slot = signal_slot(path + length + 1);
-        for (int other = 0; slot < 0 && other < SIGNAL_COUNT; other++)
-            if (strcasecmp(signal_table[other].path, path + length + 1) == 0)
+        const struct signal_table *table = unit_table(config->engine.units[unit]);
+        int slot = signal_slot(table, path + length + 1);
+        for (int other = 0; slot < 0 && other < table->count; other++)
+            if (strcasecmp(table->at[other].path, path + length + 1) == 0)
                 slot = other;
-        if (slot >= 0 && axis_has_signal(&config->engine.axes[axis], slot)) {
-            *found = (struct signal_ref){axis, slot};
+        if (slot >= 0 && unit_has_signal(config->engine.units[unit], slot)) {
+            *found = (struct signal_ref){unit, slot};
             any = true;
         }
     }
@@ -52,20 +53,25 @@ static bool knows_column(const char *name, void *config)
 static bool use_as_input(struct matcher *matcher, int channel, struct signal_ref signal)
 {
     const struct log_channel *channels = matcher->log->channels;
-    int *feeder = &matcher->columns->channel[signal.axis][signal.slot];
-    if (matcher->columns->fed[signal.axis] & BIT(signal.slot))
+    int *feeder = &matcher->columns->channel[signal.unit][signal.slot];
+    if (matcher->columns->fed[signal.unit] & BIT(signal.slot))
         return REFUSE_HEADER(matcher, "columns %d and %d both feed %s",
                              channels[*feeder].column + 1, channels[channel].column + 1,
                              signal_path(matcher->config, signal).text);
-    matcher->columns->fed[signal.axis] |= BIT(signal.slot);
+    matcher->columns->fed[signal.unit] |= BIT(signal.slot);
     *feeder = channel;
     return true;
 }
 
+static bool is_input(const struct config *config, struct signal_ref signal)
+{
+    return signal.slot < unit_table(config->engine.units[signal.unit])->input_count;
+}
+
 static bool can_be_fed(const struct config *config, struct signal_ref signal)
 {
-    return signal.slot < INPUT_COUNT &&
-           !(config->engine.axes[signal.axis].plan.from_signals & BIT(signal.slot));
+    return is_input(config, signal) &&
+           !(config->engine.units[signal.unit]->plan.from_signals & BIT(signal.slot));
 }
 
 static bool use_mapped(struct matcher *matcher, int channel)
@@ -76,7 +82,8 @@ static bool use_mapped(struct matcher *matcher, int channel)
         return false;
     if (!can_be_fed(matcher->config, signal))
         return FAIL(matcher->error, "%s is %s", path,
-                    signal.slot < INPUT_COUNT ? "connected to a signal already" : "an output");
+                    is_input(matcher->config, signal) ? "connected to a signal already"
+                                                      : "an output");
     return use_as_input(matcher, channel, signal);
 }
 
@@ -84,9 +91,9 @@ static bool use_mapped(struct matcher *matcher, int channel)
 static bool looks_like_path(const struct config *config, const char *name)
 {
     size_t length = strcspn(name, "/");
-    for (int axis = 0; name[length] && axis < config->engine.axis_count; axis++)
-        if (strlen(config->engine.axes[axis].name) == length &&
-            strncasecmp(config->engine.axes[axis].name, name, length) == 0)
+    for (int unit = 0; name[length] && unit < config->engine.unit_count; unit++)
+        if (strlen(config->engine.units[unit]->name) == length &&
+            strncasecmp(config->engine.units[unit]->name, name, length) == 0)
             return true;
     return strcasestr(name, "/admittance/") || strcasestr(name, "/actuator/");
 }
@@ -129,8 +136,8 @@ static bool match_columns(struct matcher *matcher)
     }
     struct buffer unused = {0};
     bool ok = match_by_name(matcher, &unused), feeds = false;
-    for (int axis = 0; axis < MAX_AXES; axis++)
-        feeds |= matcher->columns->fed[axis] != 0;
+    for (int unit = 0; unit < MAX_UNITS; unit++)
+        feeds |= matcher->columns->fed[unit] != 0;
 
     if (ok && !feeds && unused.size)
         ok = REFUSE_HEADER(matcher,

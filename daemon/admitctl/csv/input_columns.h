@@ -5,8 +5,8 @@
 #include "config/config.h"
 
 struct input_columns {
-    int channel[MAX_AXES][INPUT_COUNT];
-    uint32_t fed[MAX_AXES]; /* bit per slot that has a channel */
+    int channel[MAX_UNITS][MAX_INPUTS];
+    slot_mask fed[MAX_UNITS]; /* bit per slot that has a channel */
 };
 
 /*

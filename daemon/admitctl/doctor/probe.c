@@ -7,24 +7,29 @@
 #include "admitctl/progress.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "engine/axis/config.h"
 #include "engine/engine.h"
 #include "rt/pacer.h"
 
 #define LOOK_INTERVAL_NS (100 * NS_PER_MS)
 
-/* Every axis is pushed to and fro, since one that is idle or faulted computes less. */
+/* Every unit is pushed to and fro, since one that is idle or faulted computes less. */
 static void push_axes(struct input_frame *frame, const struct engine *engine, double time)
 {
     double wave = sin(2 * M_PI * time);
-    for (int i = 0; i < engine->config->axis_count; i++) {
-        const struct axis_config *axis = &engine->config->axes[i];
-        double *value = frame->axes[i].value;
-        value[SLOT(in.run)] = 1;
-        value[SLOT(in.admittance.measured_torque)] = wave * (2 * axis->admittance.dead_zone + 1);
+    for (int i = 0; i < engine->config->unit_count; i++) {
+        const struct unit_config *unit = engine->units[i].config;
+        const struct axis_config *axis = axis_config_of(unit);
+        double *value = frame->units[i].value;
+        value[COMMON_SLOT(run)] = engine->units[i].out->running || !value[COMMON_SLOT(run)];
+        frame->units[i].commands = engine->units[i].supervisor.fault ? BIT(COMMAND_CLEAR_FAULT) : 0;
+        FOR_EACH_BIT (slot, unit->plan.forces)
+            value[slot] = wave * (axis ? 2 * axis->admittance.dead_zone + 1 : 10);
+        if (!axis)
+            continue;
         value[SLOT(in.admittance.reference.position)] =
-            engine->axes[i].signals.out.admittance.setpoint.position;
+            engine->units[i].signals[SLOT(out.admittance.setpoint.position)];
         value[SLOT(in.actuator.demand)] = wave * fmin(axis->plan.actuator.max, LARGEST);
-        frame->axes[i].events = engine->axes[i].supervisor.fault ? EVENT_CLEAR_FAULT : 0;
     }
 }
 
@@ -37,7 +42,7 @@ static void tick_until_ended(struct probe *probe, struct engine *engine, struct 
     do {
         push_axes(frame, engine, (double)probe->ticks * probe->config->period);
         struct wake wake = pacer_wait(&pacer);
-        if (engine->config->axis_count)
+        if (engine->config->unit_count)
             engine_step(engine, frame);
         int64_t spent = clock_now() - wake.time;
         histogram_add(&probe->lateness, wake.lateness);

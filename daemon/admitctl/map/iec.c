@@ -6,6 +6,7 @@
 #include "admitctl/map/iec_name.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "engine/axis/signals.h"
 
 static const char *iec_type(const struct map_row *row)
 {
@@ -13,10 +14,12 @@ static const char *iec_type(const struct map_row *row)
         [TYPE_FLOAT32] = "REAL", [TYPE_FLOAT64] = "LREAL", [TYPE_INT16] = "INT",
         [TYPE_UINT16] = "UINT",  [TYPE_INT32] = "DINT",    [TYPE_UINT32] = "UDINT"};
     enum register_type type = row->field->type;
-    bool holds_bits = row->field->signal.axis == HEADER_AXIS
-                          ? row->slot == HEADER_FLAGS
-                          : row->slot == SLOT_CONTROL_WORD || row->slot == SLOT_STATUS_WORD ||
-                                row->slot == SLOT(out.warnings);
+    bool holds_bits =
+        row->field->signal.unit == HEADER_UNIT
+            ? row->slot == HEADER_FLAGS
+            : row->slot == SLOT_CONTROL_WORD || row->slot == SLOT_STATUS_WORD ||
+                  row->slot == row->field->table->input_count + COMMON_OUTPUT(warnings) ||
+                  row->slot == row->field->table->input_count + COMMON_OUTPUT(more_warnings);
     if (holds_bits && (type == TYPE_UINT16 || type == TYPE_UINT32))
         return type == TYPE_UINT16 ? "WORD" : "DWORD";
     return numbers[type];
@@ -33,13 +36,13 @@ static void print_variable(const struct map_row *row, const char *stem)
     puts(" *)");
 }
 
-static void print_bit_numbers(void)
+/* Other kinds of unit have some of the axis's bits, in the same places. */
+static void print_bit_numbers(const struct word_bits *bits, const char *prefix)
 {
-    FOR_EACH_BIT (slot, word_bits.control_slots | word_bits.status_slots) {
-        const struct signal *signal = signal_table[slot].row;
-        const char *prefix = slot < INPUT_COUNT ? "admitControlBit" : "admitStatusBit";
-        printf("            %s : UINT := %d; (* %s *)\n", iec_bit_name(prefix, signal->name).text,
-               signal->bit, signal->name);
+    for (const struct word_bit *bit = bits->at; bit < bits->at + bits->count; bit++) {
+        const char *name = axis_signal_table.at[bit->slot].row->name;
+        printf("            %s : UINT := %d; (* %s *)\n", iec_bit_name(prefix, name).text, bit->bit,
+               name);
     }
 }
 
@@ -74,7 +77,8 @@ void map_print_iec(const struct map_rows *rows, const struct config *config)
     puts("    END_VAR\n\n"
          "    RESOURCE admitResource ON PLC\n"
          "        VAR_GLOBAL CONSTANT");
-    print_bit_numbers();
+    print_bit_numbers(&axis_signal_table.control, "admitControlBit");
+    print_bit_numbers(&axis_signal_table.status, "admitStatusBit");
     for (int i = 0; i < rows->count; i++)
         if (rows->at[i].bit == WHOLE_VALUE)
             printf("            " IEC_ADDRESS_PREFIX "%s : UINT := %d;\n", stems[i].text,

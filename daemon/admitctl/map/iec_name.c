@@ -54,7 +54,7 @@ static struct iec_name finish(struct buffer *name, size_t room, const char *endi
 enum brevity {
     IN_FULL,
     ABBREVIATED,
-    AXIS_BY_NUMBER,
+    UNIT_BY_NUMBER,
     BREVITY_COUNT,
 };
 
@@ -66,12 +66,12 @@ static void spell(struct buffer *stem, const struct map_row *row, enum brevity b
 
     struct signal_path path = row->name;
     char *signal = path.text;
-    if (row->field->signal.axis != HEADER_AXIS) {
-        const char *axis = strsep(&signal, "/");
-        if (brevity == AXIS_BY_NUMBER)
-            buffer_printf(stem, "_axis%d", row->field->signal.axis);
+    if (row->field->signal.unit != HEADER_UNIT) {
+        const char *unit = strsep(&signal, "/");
+        if (brevity == UNIT_BY_NUMBER)
+            buffer_printf(stem, "_axis%d", row->field->signal.unit);
         else
-            append_words(stem, axis, false);
+            append_words(stem, unit, false);
     }
     /* The admittance model's names are unique without it. */
     static const char model[] = "admittance/";

@@ -16,34 +16,34 @@ static struct map_row *add_row(struct map_rows *rows, const struct config *confi
                                const struct register_field *field, int slot)
 {
     struct map_row *row = &rows->at[rows->count++];
-    int axis = field->signal.axis;
+    int unit = field->signal.unit;
     *row = (struct map_row){
         .field = field, .slot = slot, .bit = WHOLE_VALUE, .coil = WHOLE_VALUE, .unit = ""};
-    if (axis == HEADER_AXIS) {
+    if (unit == HEADER_UNIT) {
         snprintf(row->name.text, sizeof row->name.text, "%s", header_rows[slot].name);
         row->help = header_rows[slot].help;
         return row;
     }
-    row->name = signal_path(config, (struct signal_ref){axis, slot});
-    row->is_writable = field->is_input && (rows->map.writable_axes & BIT(axis));
-    row->help = slot < SIGNAL_COUNT ? signal_table[slot].row->help : word_help(slot);
-    if (slot < SIGNAL_COUNT && signal_table[slot].row->unit)
-        row->unit = signal_table[slot].row->unit;
+    row->name = signal_path(config, (struct signal_ref){unit, slot});
+    row->is_writable = field->is_input && (rows->map.writable_units & BIT(unit));
+    row->help = slot_is_signal(slot) ? field->table->at[slot].row->help : word_help(slot);
+    if (slot_is_signal(slot) && field->table->at[slot].row->unit)
+        row->unit = field->table->at[slot].row->unit;
     return row;
 }
 
 static void add_bits(struct map_rows *rows, const struct config *config,
                      const struct register_field *word)
 {
-    int axis = word->signal.axis;
-    for (int bit = 0; bit < BITS_PER_AXIS; bit++) {
-        FOR_EACH_BIT (slot, word->is_input ? word_bits.control_slots : word_bits.status_slots) {
-            if (signal_table[slot].row->bit != bit ||
-                !axis_has_signal(&config->engine.axes[axis], (int)slot))
+    const struct unit_config *unit = config->engine.units[word->signal.unit];
+    const struct word_bits *bits = word->is_input ? &word->table->control : &word->table->status;
+    for (int bit = 0; bit < WORD_BITS; bit++) {
+        for (const struct word_bit *own = bits->at; own < bits->at + bits->count; own++) {
+            if (own->bit != bit || !unit_has_signal(unit, own->slot))
                 continue;
-            struct map_row *row = add_row(rows, config, word, (int)slot);
+            struct map_row *row = add_row(rows, config, word, own->slot);
             row->bit = bit;
-            row->coil = BITS_PER_AXIS * axis + bit;
+            row->coil = unit->plan.first_coil + bit;
         }
     }
 }
@@ -52,15 +52,14 @@ void map_rows_init(struct map_rows *rows, const struct config *config)
 {
     register_map_init(&rows->map, config);
     rows->count = 0;
-    rows->at = allocate(rows->map.field_count + 2 * BITS_PER_AXIS * config->engine.axis_count,
+    rows->at = allocate(rows->map.field_count + 2 * WORD_BITS * config->engine.unit_count,
                         sizeof *rows->at);
     FOR_EACH_FIELD (field, &rows->map, 0, rows->map.end) {
-        int axis = field->signal.axis, slot = field->signal.slot;
-        if (axis != HEADER_AXIS && slot < SIGNAL_COUNT &&
-            !axis_has_signal(&config->engine.axes[axis], slot))
+        int slot = field->signal.slot;
+        if (field->table && slot_is_signal(slot) && !field->has_model)
             continue;
         add_row(rows, config, field, slot);
-        if (field->address >= FIRST_AXIS_REGISTER &&
+        if (field->address >= USER_REGISTERS_END &&
             (slot == SLOT_CONTROL_WORD || slot == SLOT_STATUS_WORD))
             add_bits(rows, config, field);
     }

@@ -25,17 +25,17 @@ static const struct usual_signal {
     {SLOT(out.actuator.position), 0, false},
     {SLOT(out.admittance.setpoint.velocity), 0, false},
     {SLOT(out.actuator.velocity), 0, false},
-    {SLOT(out.state), 0, true},
-    {SLOT(out.fault), 0, true},
-    {SLOT(out.warnings), 0, true},
+    {SLOT(out.unit.state), 0, true},
+    {SLOT(out.unit.fault), 0, true},
+    {SLOT(out.unit.warnings), 0, true},
 };
 
 static const struct signal_entry *signal_named(const char *name)
 {
     const char *slash = strchr(name, '/');
-    for (int slot = 0; slash && slot < SIGNAL_COUNT; slot++)
-        if (strcasecmp(slash + 1, signal_table[slot].path) == 0)
-            return &signal_table[slot];
+    for (int slot = 0; slash && slot < AXIS_SIGNAL_COUNT; slot++)
+        if (strcasecmp(slash + 1, axis_signal_table.at[slot].path) == 0)
+            return &axis_signal_table.at[slot];
     return NULL;
 }
 
@@ -101,7 +101,8 @@ static bool axis_has_column(const struct log_file *log, const char *sibling, int
     size_t prefix = strcspn(sibling, "/") + 1;
     for (int channel = 0; channel < log->channel_count; channel++) {
         const char *name = log->channels[channel].name;
-        if (strncasecmp(name, sibling, prefix) == 0 && signal_named(name) == &signal_table[slot])
+        if (strncasecmp(name, sibling, prefix) == 0 &&
+            signal_named(name) == &axis_signal_table.at[slot])
             return true;
     }
     return false;
@@ -114,7 +115,7 @@ static bool add_usual(struct plot_trace *trace, const struct log_file *log,
     int lines = 0;
     for (int channel = 0; channel < log->channel_count; channel++) {
         const char *name = log->channels[channel].name;
-        if (signal_named(name) != &signal_table[usual->slot] ||
+        if (signal_named(name) != &axis_signal_table.at[usual->slot] ||
             (usual->unless && axis_has_column(log, name, usual->unless)))
             continue;
         if (++lines > DEFAULT_LINES || !add_series(trace, log, channel))

@@ -98,7 +98,7 @@ static bool share_a_panel(const struct plot_series *a, const struct plot_series 
 {
     if (unit_of(a) && unit_of(b))
         return strcmp(unit_of(a), unit_of(b)) == 0;
-    return a->signal && a->signal == b->signal && !plot_series_shows(a, SLOT(out.warnings));
+    return a->signal && a->signal == b->signal && !plot_series_shows(a, SLOT(out.unit.warnings));
 }
 
 static bool is_stepped(const struct plot_series *series)
@@ -106,7 +106,7 @@ static bool is_stepped(const struct plot_series *series)
     return series->signal && series->signal->kind != SIGNAL_NUMBER;
 }
 
-static uint32_t warnings_in(const struct plot_series *series)
+static uint32_t warnings_shown(const struct plot_series *series)
 {
     return series->whole.bits & (uint32_t)low_bits(WARNING_COUNT);
 }
@@ -117,7 +117,7 @@ static bool is_worth_drawing(const struct plot_series *series)
     if (!series->only_if_it_changes)
         return !series->is_text;
     return whole->lowest.value < whole->highest.value ||
-           (plot_series_shows(series, SLOT(out.warnings)) && whole->bits);
+           (plot_series_shows(series, SLOT(out.unit.warnings)) && whole->bits);
 }
 
 static void join_panel(struct page *page, int index)
@@ -148,9 +148,9 @@ static void size_panel(const struct page *page, struct panel *panel)
     if (panel->low > panel->high)
         panel->low = panel->high = 0;
     panel->height = CURVES;
-    if (plot_series_shows(panel->first, SLOT(out.warnings))) {
+    if (plot_series_shows(panel->first, SLOT(out.unit.warnings))) {
         panel->low = 0;
-        panel->high = fmax(0, __builtin_popcount(warnings_in(panel->first)) - 1);
+        panel->high = fmax(0, __builtin_popcount(warnings_shown(panel->first)) - 1);
     }
     if (is_stepped(panel->first))
         panel->height = (int)fmin(CURVES, LINE * (panel->high - panel->low + 1.5));
@@ -184,7 +184,7 @@ static void put_lanes(const struct page *page, const struct plot_series *series)
 {
     double least = page->trace->end / WIDTH;
     int lane = 0;
-    FOR_EACH_BIT (bit, warnings_in(series)) {
+    FOR_EACH_BIT (bit, warnings_shown(series)) {
         const struct plot_bucket *begin = NULL, *end = NULL;
         for (int i = 0; i <= PLOT_BUCKETS; i++) {
             const struct plot_bucket *bucket = i < PLOT_BUCKETS ? &series->buckets[i] : NULL;
@@ -235,14 +235,14 @@ static void put_scale(struct buffer *script, const struct panel *panel)
     buffer_printf(script, "set yrange [%.17g:%.17g]\nset ytics %.17g\n", panel->low - room,
                   panel->high + room, step);
 
-    if (plot_series_shows(panel->first, SLOT(out.state))) {
+    if (plot_series_shows(panel->first, SLOT(out.unit.state))) {
         put_names(script, state_names, STATE_COUNT);
-    } else if (plot_series_shows(panel->first, SLOT(out.fault))) {
+    } else if (plot_series_shows(panel->first, SLOT(out.unit.fault))) {
         put_names(script, fault_names, FAULT_COUNT);
-    } else if (plot_series_shows(panel->first, SLOT(out.warnings))) {
+    } else if (plot_series_shows(panel->first, SLOT(out.unit.warnings))) {
         const char *names[WARNING_COUNT] = {"none"};
         int count = 0;
-        FOR_EACH_BIT (bit, warnings_in(panel->first))
+        FOR_EACH_BIT (bit, warnings_shown(panel->first))
             names[count++] = warning_texts[bit].name;
         put_names(script, names, count ? count : 1);
     }
@@ -268,7 +268,7 @@ static void put_heading(const struct page *page, const struct plot_series *serie
 static void put_panel(const struct page *page, const struct panel *panel, int top)
 {
     struct buffer *script = page->script;
-    bool lanes = plot_series_shows(panel->first, SLOT(out.warnings));
+    bool lanes = plot_series_shows(panel->first, SLOT(out.unit.warnings));
     FOR_EACH_BIT (s, panel->members) {
         /* A point far off the picture keeps gnuplot from refusing a series that has no others. */
         buffer_printf(script, "$series%d << END\n-1e200 0\n\n", (int)s);
@@ -303,8 +303,8 @@ static void put_style(const struct page *page)
 {
     int left = LEFT;
     for (int i = 0; i < page->count; i++)
-        if (plot_series_shows(page->panels[i].first, SLOT(out.warnings)) ||
-            plot_series_shows(page->panels[i].first, SLOT(out.fault)))
+        if (plot_series_shows(page->panels[i].first, SLOT(out.unit.warnings)) ||
+            plot_series_shows(page->panels[i].first, SLOT(out.unit.fault)))
             left = WIDE_LEFT;
     double from = page->start, to = page->start + page->trace->end;
     buffer_printf(page->script,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "admitctl/csv/log_file.h"
-#include "engine/signals.h"
+#include "engine/axis/signals.h"
 
 /* At least half of them are in use, which is still more than a picture has pixels across. */
 #define PLOT_BUCKETS 4096
@@ -47,5 +47,5 @@ void plot_trace_free(struct plot_trace *trace);
 
 static inline bool plot_series_shows(const struct plot_series *series, int slot)
 {
-    return series->signal == &signal_table[slot];
+    return series->signal == &axis_signal_table.at[slot];
 }

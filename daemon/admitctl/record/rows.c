@@ -20,7 +20,7 @@ bool record_rows_choose(struct record_rows *rows, const struct config *config,
 }
 
 bool record_rows_add(struct record_rows *rows, const struct trace_clock *clock,
-                     const union axis_signals *signals, size_t stride, struct error *error)
+                     const struct config *config, const double *signals, struct error *error)
 {
     if (rows->count++ == 0)
         rows->first = *clock;
@@ -31,9 +31,8 @@ bool record_rows_add(struct record_rows *rows, const struct trace_clock *clock,
 
     for (int i = 0; i < rows->list.count; i++) {
         struct signal_ref signal = rows->list.signals[i];
-        const union axis_signals *axis =
-            (const void *)((const char *)signals + signal.axis * stride);
-        rows->values[i] = signal.slot == SLOT_TICK ? (double)clock->tick : axis->slot[signal.slot];
+        rows->values[i] = signal.slot == SLOT_TICK ? (double)clock->tick
+                                                   : signals[signal_index(&config->engine, signal)];
     }
     return !rows->csv || trace_writer_row(rows->csv, rows->time, rows->values) ||
            FAIL(error, "cannot write the output: %m");

@@ -23,9 +23,9 @@ struct record_rows {
 bool record_rows_choose(struct record_rows *rows, const struct config *config,
                         const struct invocation *call, struct error *error);
 
-/* `signals` points to each axis's, `stride` bytes apart. */
+/* `signals` is the flat array of a configuration with the same units. */
 bool record_rows_add(struct record_rows *rows, const struct trace_clock *clock,
-                     const union axis_signals *signals, size_t stride, struct error *error);
+                     const struct config *config, const double *signals, struct error *error);
 
 /* Appends "N ticks (T s), M dropped". */
 void record_rows_describe(const struct record_rows *rows, struct buffer *out);

@@ -1,5 +1,6 @@
 #include "admitctl/record/udp.h"
 
+#include <math.h>
 #include <netdb.h>
 #include <stdlib.h>
 #include <unistd.h>

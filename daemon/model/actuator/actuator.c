@@ -9,8 +9,7 @@
 struct actuator_coefficients actuator_fold(const struct actuator_params *params, double sample_time)
 {
     double frequency = params->natural_frequency;
-    /* A glide towards no limit has no number on its way, so the limit lifts at once. */
-    double rate_limit = isnan(params->rate_limit) ? (double)INFINITY : params->rate_limit;
+    double rate_limit = params->rate_limit;
     return (struct actuator_coefficients){
         .stiffness = frequency * frequency,
         .damping = 2 * params->damping_ratio * frequency,

@@ -157,7 +157,7 @@ const struct signal admittance_input_rows[] = {
 #define OUTPUT(name, kind, member) SIGNAL(name, kind, struct admittance_outputs, member)
 const struct signal admittance_output_rows[] = {
     {OUTPUT("outputPVA/position", NUMBER, setpoint.position), .unit = "m",
-     AT(52, POSITION | HAS_RATES), .help = "The position setpoint"},
+     AT(52, POSITION | HAS_RATES | PLACED_FIRST), .help = "The position setpoint"},
     {OUTPUT("outputPVA/velocity", NUMBER, setpoint.velocity), .unit = "m/s", AT(54, 0),
      .help = "The velocity setpoint, jog included"},
     {OUTPUT("outputPVA/acceleration", NUMBER, setpoint.acceleration), .unit = "m/s²", AT(56, 0),
@@ -175,7 +175,7 @@ const struct signal admittance_output_rows[] = {
      .help = "The noise canceller's share of the net force"},
     {OUTPUT("springReferencePosition", NUMBER, spring_reference), .unit = "m", AT(76, 0),
      .help = "The spring's anchor"},
-    {OUTPUT("enabled", FLAG, enabled), AT_BIT(50, 2, 0),
+    {OUTPUT("enabled", FLAG, enabled), AT_BIT(50, 2, ENABLES),
      .help = "enable is true and disable is not set"},
     {OUTPUT("springConnected", FLAG, spring_connected), AT_BIT(50, 4, 0),
      .help = "The spring is anchored"},

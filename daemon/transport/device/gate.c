@@ -29,8 +29,8 @@ static struct bounds bounds_of(const struct gate *gate, const struct gate_lane *
 {
     struct motion_limits limits = drive_limits(lane->drive);
     double interval = greater(poll->interval, limits.sample_time), now = lane->setpoint.velocity;
-    struct range velocity = {isinf(limits.velocity.min) ? -UNLIMITED_SPEED : limits.velocity.min,
-                             isinf(limits.velocity.max) ? UNLIMITED_SPEED : limits.velocity.max};
+    struct range velocity = {isinf(limits.min_velocity) ? -UNLIMITED_SPEED : limits.min_velocity,
+                             isinf(limits.max_velocity) ? UNLIMITED_SPEED : limits.max_velocity};
     double limit = greater(-velocity.min, velocity.max);
     /* While a lowered limit glides in, the setpoint is still faster. */
     double speed = greater(limit, greater(fabs(now), fabs(lane->sent.velocity)));
@@ -38,7 +38,7 @@ static struct bounds bounds_of(const struct gate *gate, const struct gate_lane *
         lane->resolution + (isnan(limits.max_step)
                                 ? greater(TOLERATED_POLLS * interval * limit, LEAST_TOLERANCE)
                                 : limits.max_step);
-    bool is_unlimited = isinf(limits.velocity.min) || isinf(limits.velocity.max);
+    bool is_unlimited = isinf(limits.min_velocity) || isinf(limits.max_velocity);
     return (struct bounds){
         .velocity = {lesser(velocity.min, now), greater(velocity.max, now)},
         .speed = speed,

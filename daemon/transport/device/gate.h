@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "model/admittance/params.h"
 #include "rt/drives.h"
 
 enum gate_phase {

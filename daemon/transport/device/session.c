@@ -11,12 +11,15 @@ bool device_session_open(struct device_session *session, struct exchange *exchan
     device_writer_init(&session->writer, exchange, device);
     session->driver = driver;
     session->handle = driver->open(session->writer.config, error);
+    if (!session->handle)
+        device_writer_free(&session->writer);
     return session->handle;
 }
 
 void device_session_close(struct device_session *session)
 {
     session->driver->close(session->handle);
+    device_writer_free(&session->writer);
 }
 
 void device_session_cut(struct device_session *session)

@@ -17,19 +17,23 @@ static const struct register_config *entry_at(const struct device_writer *writer
     return register_at(&writer->config->writes, (int)index);
 }
 
-static unsigned flags_of(const struct register_config *entry)
+static const struct unit_config *unit_at(const struct device_writer *writer, int64_t unit)
 {
-    int slot = entry->plan.signal.slot;
-    return slot < SIGNAL_COUNT        ? signal_table[slot].flags
-           : slot == SLOT_STATUS_WORD ? TELLS_STATUS
-                                      : 0;
+    return writer->exchange->config->engine.units[unit];
 }
 
-static uint64_t entries_of(const struct device_writer *writer, uint64_t axes)
+static unsigned flags_of(const struct device_writer *writer, struct signal_ref signal)
+{
+    if (!slot_is_signal(signal.slot))
+        return signal.slot == SLOT_STATUS_WORD ? TELLS_STATUS : 0;
+    return unit_table(unit_at(writer, signal.unit))->at[signal.slot].flags;
+}
+
+static uint64_t entries_of(const struct device_writer *writer, unit_mask units)
 {
     uint64_t entries = 0;
     for (int i = 0; i < writer->config->writes.count; i++)
-        entries |= axes & BIT(entry_at(writer, i)->plan.signal.axis) ? BIT(i) : 0;
+        entries |= units & BIT(entry_at(writer, i)->plan.signal.unit) ? BIT(i) : 0;
     return entries;
 }
 
@@ -62,21 +66,23 @@ static bool await_fresh_tick(struct device_writer *writer, struct error *error)
     return true;
 }
 
-static void find_valid_axes(struct device_writer *writer)
+static void find_valid_units(struct device_writer *writer)
 {
-    board_read(&writer->exchange->board, writer->axes, &writer->snapshot);
-    writer->valid_axes = 0;
-    FOR_EACH_BIT (axis, writer->axes)
-        writer->valid_axes |= writer->snapshot.axes[axis].out.valid ? BIT(axis) : 0;
+    view_read(&writer->view, writer->units);
+    writer->valid_units = 0;
+    FOR_EACH_BIT (unit, writer->units)
+        writer->valid_units |= view_status(&writer->view, unit)->valid ? BIT(unit) : 0;
 }
 
 /* The gates. */
 
-static struct gate_poll poll_of(const struct device_writer *writer, int64_t axis)
+static struct gate_poll poll_of(const struct device_writer *writer, int64_t unit)
 {
-    const struct axis_outputs *out = &writer->snapshot.axes[axis].out;
-    bool is_disabled =
-        writer->exchange->config->engine.axes[axis].admittance.present && !out->admittance.enabled;
+    const struct unit_outputs *out = view_status(&writer->view, unit);
+    const struct signal_table *table = unit_table(unit_at(writer, unit));
+    bool is_disabled = table->enable_slot &&
+                       unit_has_signal(unit_at(writer, unit), table->enable_slot) &&
+                       view_signals(&writer->view, unit)[table->enable_slot] == 0;
     enum gate_phase phase = !out->valid                    ? PHASE_NOT_VALID
                             : is_disabled                  ? PHASE_AT_REST
                             : out->state == STATE_RUNNING  ? PHASE_RUNNING
@@ -117,13 +123,13 @@ static void take_report(const struct device_writer *writer, const struct gate *g
 static bool fill_lane(struct device_writer *writer, const struct gate *gate, struct gate_lane *lane)
 {
     struct signal_ref signal = lane->drive->signal;
-    const double *now = &writer->snapshot.axes[signal.axis].slot[signal.slot];
-    bool has_rates = signal_table[signal.slot].flags & HAS_RATES, fits = true;
+    const double *now = view_signals(&writer->view, signal.unit) + signal.slot;
+    bool has_rates = flags_of(writer, signal) & HAS_RATES, fits = true;
     lane->setpoint = (struct pva){now[0], has_rates ? now[1] : 0, has_rates ? now[2] : 0};
     lane->resolution = 0;
     FOR_EACH_BIT (index, writer->position_entries) {
         const struct register_config *entry = entry_at(writer, index);
-        if (entry->plan.signal.axis != signal.axis || entry->plan.signal.slot != signal.slot)
+        if (entry->plan.signal.unit != signal.unit || entry->plan.signal.slot != signal.slot)
             continue;
         lane->resolution = greater(lane->resolution, resolution_of(entry, now[0]));
         if (!register_holds(now[0], entry->plan.type, entry->scale)) {
@@ -140,27 +146,28 @@ static bool fill_lane(struct device_writer *writer, const struct gate *gate, str
 }
 
 /* A drive that is refused may still be running at the last velocity that it heard. */
-static void apply_gate(struct device_writer *writer, int64_t axis)
+static void apply_gate(struct device_writer *writer, int64_t unit)
 {
-    const struct gate *gate = &writer->gates[axis];
-    union axis_signals *signals = &writer->snapshot.axes[axis];
-    bool is_open = writer->open_axes & BIT(axis);
-    signals->out.valid = is_open;
-    for (int slot = 0; !is_open && slot < SIGNAL_COUNT; slot++)
-        if (signal_table[slot].flags & HAS_RATES)
-            signals->slot[slot + 1] = signals->slot[slot + 2] = 0;
+    const struct gate *gate = &writer->gates[unit];
+    const struct signal_table *table = unit_table(unit_at(writer, unit));
+    double *signals = view_signals(&writer->view, unit);
+    bool is_open = writer->open_units & BIT(unit);
+    view_status(&writer->view, unit)->valid = is_open;
+    for (int slot = 0; !is_open && slot < table->count; slot++)
+        if (table->at[slot].flags & HAS_RATES)
+            signals[slot + 1] = signals[slot + 2] = 0;
     for (const struct gate_lane *lane = gate->lanes;
          is_open && lane < gate->lanes + gate->lane_count; lane++) {
         int slot = lane->drive->signal.slot;
-        memcpy(&signals->slot[slot], &lane->offer,
-               signal_table[slot].flags & HAS_RATES ? sizeof lane->offer : sizeof(double));
+        memcpy(&signals[slot], &lane->offer,
+               table->at[slot].flags & HAS_RATES ? sizeof lane->offer : sizeof(double));
     }
 }
 
 /* Writing. */
 
 /*
- * The message before may have been slow. A valid axis stays valid; the others keep the status
+ * The message before may have been slow. A valid unit stays valid; the others keep the status
  * that this poll was planned with, which must not announce setpoints that it leaves out.
  */
 static bool refresh(struct device_outbox *outbox, struct error *error)
@@ -168,15 +175,15 @@ static bool refresh(struct device_outbox *outbox, struct error *error)
     struct device_writer *writer = (struct device_writer *)outbox;
     if (!await_fresh_tick(writer, error))
         return false;
-    board_read(&writer->exchange->board, writer->valid_axes, &writer->snapshot);
-    FOR_EACH_BIT (axis, writer->valid_axes)
-        apply_gate(writer, axis);
+    view_read(&writer->view, writer->valid_units);
+    FOR_EACH_BIT (unit, writer->valid_units)
+        apply_gate(writer, unit);
     FOR_EACH_BIT (index, outbox->entries) {
         const struct register_config *entry = entry_at(writer, index);
         struct signal_ref signal = entry->plan.signal;
-        double value = register_signal_value(signal.slot, entry->plan.type,
-                                             writer->snapshot.axes[signal.axis].slot,
-                                             writer->snapshot.facts.tick);
+        double value = register_signal_value(
+            unit_table(unit_at(writer, signal.unit)), signal.slot, entry->plan.type,
+            view_signals(&writer->view, signal.unit), writer->view.facts.tick);
         if (!register_holds(value, entry->plan.type, entry->scale))
             log_limited(&writer->saturation_limit, WARNING_SECONDS, LEVEL_WARNING,
                         "device %s: %s is %g, which does not fit %s at scale %g, so the nearest "
@@ -197,20 +204,28 @@ void device_writer_init(struct device_writer *writer, struct exchange *exchange,
                                      .exchange = exchange,
                                      .interval = config->period};
     for (int i = 0; i < config->writes.count; i++) {
-        writer->axes |= BIT(entry_at(writer, i)->plan.signal.axis);
-        writer->status_entries |= flags_of(entry_at(writer, i)) & TELLS_STATUS ? BIT(i) : 0;
-        writer->position_entries |= flags_of(entry_at(writer, i)) & POSITION ? BIT(i) : 0;
+        writer->units |= BIT(entry_at(writer, i)->plan.signal.unit);
+        writer->status_entries |=
+            flags_of(writer, entry_at(writer, i)->plan.signal) & TELLS_STATUS ? BIT(i) : 0;
+        writer->position_entries |=
+            flags_of(writer, entry_at(writer, i)->plan.signal) & POSITION ? BIT(i) : 0;
     }
+    view_init(&writer->view, &exchange->board);
     struct gate_lane *lane = writer->lanes;
     for (int i = 0; i < exchange->drives.count; i++) {
         struct drive *drive = &exchange->drives.at[i];
-        struct gate *gate = &writer->gates[drive->signal.axis];
+        struct gate *gate = &writer->gates[drive->signal.unit];
         if (drive->device != device)
             continue;
         if (gate->lane_count++ == 0)
             gate->lanes = lane;
         lane++->drive = drive;
     }
+}
+
+void device_writer_free(struct device_writer *writer)
+{
+    view_free(&writer->view);
 }
 
 /* A device that is always slower than its period has no gaps, only a longer interval. */
@@ -221,7 +236,8 @@ static void time_poll(struct device_writer *writer, bool has_reconnected)
     writer->follows_pause = taken > longest;
     if (!has_reconnected)
         writer->interval =
-            greater(writer->interval + (lesser(lesser(taken, writer->last_taken), longest) - writer->interval) / 8,
+            greater(writer->interval +
+                        (lesser(lesser(taken, writer->last_taken), longest) - writer->interval) / 8,
                     writer->config->period);
     writer->last_taken = taken;
     writer->began_at = now;
@@ -231,12 +247,12 @@ bool device_writer_begin(struct device_writer *writer, bool has_reconnected)
 {
     time_poll(writer, has_reconnected);
     if (has_reconnected)
-        writer->delivered_axes = 0; /* it may have restarted */
+        writer->delivered_units = 0; /* it may have restarted */
     bool wants_report = false;
-    find_valid_axes(writer);
-    FOR_EACH_BIT (axis, writer->axes) {
-        struct gate *gate = &writer->gates[axis];
-        struct gate_poll poll = poll_of(writer, axis);
+    find_valid_units(writer);
+    FOR_EACH_BIT (unit, writer->units) {
+        struct gate *gate = &writer->gates[unit];
+        struct gate_poll poll = poll_of(writer, unit);
         gate->has_failed |= has_reconnected;
         for (int i = 0; i < gate->lane_count; i++)
             wants_report |= gate->lanes[i].drive->report_device == writer->device &&
@@ -247,21 +263,21 @@ bool device_writer_begin(struct device_writer *writer, bool has_reconnected)
 
 static void plan_outbox(struct device_writer *writer, struct gate_poll *polls)
 {
-    find_valid_axes(writer);
-    writer->open_axes = 0;
-    FOR_EACH_BIT (axis, writer->axes) {
-        struct gate *gate = &writer->gates[axis];
-        polls[axis] = poll_of(writer, axis);
+    find_valid_units(writer);
+    writer->open_units = 0;
+    FOR_EACH_BIT (unit, writer->units) {
+        struct gate *gate = &writer->gates[unit];
+        polls[unit] = poll_of(writer, unit);
         for (int i = 0; i < gate->lane_count; i++)
-            polls[axis].fits &= fill_lane(writer, gate, &gate->lanes[i]);
-        writer->open_axes |= gate_decide(gate, &polls[axis]) ? BIT(axis) : 0;
+            polls[unit].fits &= fill_lane(writer, gate, &gate->lanes[i]);
+        writer->open_units |= gate_decide(gate, &polls[unit]) ? BIT(unit) : 0;
     }
     struct device_outbox *outbox = &writer->outbox;
     outbox->delivered = 0;
-    outbox->entries = writer->status_entries | entries_of(writer, writer->open_axes) |
-                      (entries_of(writer, writer->valid_axes) & ~writer->position_entries);
+    outbox->entries = writer->status_entries | entries_of(writer, writer->open_units) |
+                      (entries_of(writer, writer->valid_units) & ~writer->position_entries);
     /* A drive that is told "valid" first would act on whatever its setpoint registers held. */
-    uint64_t fresh = entries_of(writer, writer->open_axes & ~writer->delivered_axes);
+    uint64_t fresh = entries_of(writer, writer->open_units & ~writer->delivered_units);
     outbox->leading = fresh & writer->status_entries ? fresh & ~writer->status_entries : 0;
 }
 
@@ -270,19 +286,19 @@ enum device_outcome device_writer_send(struct device_writer *writer,
                                        struct error *error)
 {
     bool at_rest = atomic_load(&writer->exchange->at_rest);
-    if (writer->axes && !await_fresh_tick(writer, error))
+    if (writer->units && !await_fresh_tick(writer, error))
         return DEVICE_WITHHELD;
-    struct gate_poll polls[MAX_AXES];
+    struct gate_poll polls[MAX_UNITS];
     plan_outbox(writer, polls);
     struct device_outbox *outbox = &writer->outbox;
     enum device_outcome outcome = driver->write(handle, outbox, error);
 
-    writer->delivered_axes &= writer->open_axes;
-    FOR_EACH_BIT (axis, writer->axes) {
-        uint64_t missing = entries_of(writer, BIT(axis)) & outbox->entries & ~outbox->delivered;
-        gate_settle(&writer->gates[axis], &polls[axis],
+    writer->delivered_units &= writer->open_units;
+    FOR_EACH_BIT (unit, writer->units) {
+        uint64_t missing = entries_of(writer, BIT(unit)) & outbox->entries & ~outbox->delivered;
+        gate_settle(&writer->gates[unit], &polls[unit],
                     !(missing & (writer->position_entries | writer->status_entries)));
-        writer->delivered_axes |= missing ? 0 : writer->open_axes & BIT(axis);
+        writer->delivered_units |= missing ? 0 : writer->open_units & BIT(unit);
     }
     writer->delivered_rest = at_rest && outcome == DEVICE_DONE;
     return outcome;
@@ -292,6 +308,6 @@ bool device_writer_owes_rest(struct device_writer *writer)
 {
     if (writer->delivered_rest || !atomic_load(&writer->exchange->at_rest))
         return false;
-    find_valid_axes(writer);
-    return writer->valid_axes;
+    find_valid_units(writer);
+    return writer->valid_units;
 }

@@ -14,16 +14,16 @@ struct device_writer {
     struct exchange *exchange;
     _Atomic bool is_cut; /* ends a wait for the tick */
 
-    uint64_t axes;           /* all that the write list names */
-    uint64_t status_entries; /* those that are written for a waiting axis too */
+    unit_mask units;         /* all that the write list names */
+    uint64_t status_entries; /* those that are written for a waiting unit too */
     uint64_t position_entries;
-    uint64_t valid_axes, open_axes; /* as the board has them, and as this device is told */
-    uint64_t delivered_axes;        /* whose setpoints the device has had on this connection */
-    bool delivered_rest;            /* it has the values at which the daemon stops */
-    struct gate gates[MAX_AXES];
+    unit_mask valid_units, open_units; /* as the board has them, and as this device is told */
+    unit_mask delivered_units;         /* whose setpoints the device has had on this connection */
+    bool delivered_rest;               /* it has the values at which the daemon stops */
+    struct gate gates[MAX_UNITS];
     struct gate_lane lanes[MAX_DEVICE_VALUES];
 
-    int64_t began_at; /* of this poll */
+    int64_t began_at;            /* of this poll */
     double interval, last_taken; /* seconds between two polls: usually, and last time */
     bool follows_pause;
 
@@ -31,11 +31,12 @@ struct device_writer {
     uint64_t seen_tick;
     int64_t seen_at, posted_after;
 
-    struct snapshot snapshot;
+    struct board_view view;
     struct log_limit saturation_limit;
 };
 
 void device_writer_init(struct device_writer *writer, struct exchange *exchange, int device);
+void device_writer_free(struct device_writer *writer);
 
 /* Starts a poll. True if the device should be asked where it is before it is written to. */
 bool device_writer_begin(struct device_writer *writer, bool has_reconnected);

@@ -25,52 +25,52 @@ bool peer_init(struct modbus_peer *peer, const struct modbus_config *config,
            (writers && peer->may_write);
 }
 
-static int64_t hold_ends(const struct modbus_access *access, int axis)
+static int64_t hold_ends(const struct modbus_access *access, int unit)
 {
-    int64_t timeout = to_ns(access->exchange->watchdog_timeouts[axis]);
-    return access->axes[axis].written_at + (timeout > 0 ? timeout : HOLD_WITHOUT_WATCHDOG_NS);
+    int64_t timeout = to_ns(access->exchange->watchdog_timeouts[unit]);
+    return access->units[unit].written_at + (timeout > 0 ? timeout : HOLD_WITHOUT_WATCHDOG_NS);
 }
 
-static enum claim rival_claim(struct modbus_access *access, int axis, int64_t now)
+static enum claim rival_claim(struct modbus_access *access, int unit, int64_t now)
 {
-    if (now < hold_ends(access, axis))
+    if (now < hold_ends(access, unit))
         return CLAIM_DENIED;
-    board_read(&access->exchange->board, BIT(axis), &access->snapshot);
-    return access->snapshot.axes[axis].out.running != 0 ? CLAIM_TO_STOP : CLAIM_TAKE_OVER;
+    view_read_outputs(&access->view, BIT(unit));
+    return view_status(&access->view, unit)->running != 0 ? CLAIM_TO_STOP : CLAIM_TAKE_OVER;
 }
 
-enum claim access_claim(struct modbus_access *access, const struct modbus_peer *peer, int axis,
+enum claim access_claim(struct modbus_access *access, const struct modbus_peer *peer, int unit,
                         int64_t now)
 {
-    const struct axis_control *control = &access->axes[axis];
+    const struct unit_control *control = &access->units[unit];
     if (!control->is_taken || IN6_ARE_ADDR_EQUAL(&control->host, &peer->host))
         return CLAIM_KEPT;
-    return rival_claim(access, axis, now);
+    return rival_claim(access, unit, now);
 }
 
-void access_note_write(struct modbus_access *access, struct modbus_peer *peer, uint64_t axes,
+void access_note_write(struct modbus_access *access, struct modbus_peer *peer, unit_mask units,
                        int64_t now)
 {
-    peer->written_axes |= axes;
-    FOR_EACH_BIT (axis, axes) {
-        access->axes[axis] = (struct axis_control){true, peer->host, peer, now};
-        int64_t until = hold_ends(access, (int)axis);
+    peer->written_units |= units;
+    FOR_EACH_BIT (unit, units) {
+        access->units[unit] = (struct unit_control){true, peer->host, peer, now};
+        int64_t until = hold_ends(access, (int)unit);
         peer->feeds_until = until > peer->feeds_until ? until : peer->feeds_until;
     }
 }
 
 bool access_is_in_control(struct modbus_access *access, const struct modbus_peer *peer, int64_t now)
 {
-    FOR_EACH_BIT (axis, peer->written_axes)
-        if (access->axes[axis].writer == peer &&
-            rival_claim(access, (int)axis, now) != CLAIM_TAKE_OVER)
+    FOR_EACH_BIT (unit, peer->written_units)
+        if (access->units[unit].writer == peer &&
+            rival_claim(access, (int)unit, now) != CLAIM_TAKE_OVER)
             return true;
     return false;
 }
 
 void access_forget(struct modbus_access *access, const struct modbus_peer *peer)
 {
-    FOR_EACH_BIT (axis, peer->written_axes)
-        if (access->axes[axis].writer == peer)
-            access->axes[axis].writer = NULL;
+    FOR_EACH_BIT (unit, peer->written_units)
+        if (access->units[unit].writer == peer)
+            access->units[unit].writer = NULL;
 }

@@ -1,19 +1,19 @@
 #include "transport/modbus/authors.h"
 
-void authors_note_write(struct input_authors *authors, const struct modbus_peer *peer,
-                        uint32_t slots, int64_t now)
+void authors_note_write(struct input_authors *authors, const struct signal_table *table,
+                        const struct modbus_peer *peer, slot_mask slots, int64_t now)
 {
     FOR_EACH_BIT (slot, slots & ~authors->slots)
-        authors->slots |= signal_table[slot].flags & PERISHABLE ? BIT(slot) : 0;
+        authors->slots |= table->at[slot].flags & PERISHABLE ? BIT(slot) : 0;
     FOR_EACH_BIT (slot, authors->slots)
         if ((slots & BIT(slot)) || authors->of[slot].peer == peer)
             authors->of[slot] = (struct input_author){peer, now};
 }
 
-uint32_t authors_silent_slots(const struct input_authors *authors, const struct modbus_peer *peer,
-                              int64_t since)
+slot_mask authors_silent_slots(const struct input_authors *authors, const struct modbus_peer *peer,
+                               int64_t since)
 {
-    uint32_t silent = 0;
+    slot_mask silent = 0;
     FOR_EACH_BIT (slot, authors->slots)
         if (authors->of[slot].peer != peer && authors->of[slot].heard_at < since)
             silent |= BIT(slot);

@@ -12,16 +12,25 @@
 #define DOUBT_NS (100 * NS_PER_MS)
 #define LOG_INTERVAL 10.0
 
+static const struct unit_config *unit_at(const struct register_bank *bank, int64_t unit)
+{
+    return bank->exchange->config->engine.units[unit];
+}
+
 void bank_init(struct register_bank *bank, struct exchange *exchange)
 {
     const struct config *config = exchange->config;
     bank->exchange = exchange;
     bank->order = config->modbus.word_order;
     register_map_init(&bank->map, config);
-    bank->order_watches = allocate(config->engine.axis_count, sizeof *bank->order_watches);
+    bank->order_watches = allocate(config->engine.unit_count, sizeof *bank->order_watches);
     bank->partials = allocate(bank->map.field_count, sizeof *bank->partials);
-    for (int axis = 0; axis < config->engine.axis_count; axis++)
-        port_init(&bank->inputs.ports[axis]);
+    bank->staged = allocate(config->engine.unit_count, sizeof *bank->staged);
+    bank->inputs =
+        allocate(1, sizeof *bank->inputs + config->engine.unit_count * sizeof(struct input_port));
+    for (int unit = 0; unit < config->engine.unit_count; unit++)
+        port_init(&bank->inputs->ports[unit], unit_table(unit_at(bank, unit)));
+    view_init(&bank->view, &exchange->board);
 }
 
 void bank_free(struct register_bank *bank)
@@ -29,6 +38,9 @@ void bank_free(struct register_bank *bank)
     register_map_free(&bank->map);
     free(bank->order_watches);
     free(bank->partials);
+    free(bank->staged);
+    free(bank->inputs);
+    view_free(&bank->view);
 }
 
 static struct partial_value *partial_of(const struct register_bank *bank,
@@ -54,10 +66,11 @@ static bool lies_within(const struct register_field *field, int first, int count
 static uint64_t header_count(const struct register_bank *bank, enum header_slot slot)
 {
     const struct exchange *exchange = bank->exchange;
-    const struct tick_facts *facts = &bank->snapshot.facts;
+    const struct tick_facts *facts = &bank->view.facts;
     const uint64_t counts[HEADER_SLOT_COUNT] = {
         [HEADER_MAP_VERSION] = MAP_VERSION,
-        [HEADER_AXIS_COUNT] = exchange->config->engine.axis_count,
+        [HEADER_AXIS_COUNT] = exchange->config->engine.kinds[0].count,
+        [HEADER_UNIT_COUNT] = exchange->config->engine.unit_count,
         [HEADER_TICK] = facts->tick,
         [HEADER_PERIOD] = llround(exchange->config->period * 1e6),
         [HEADER_MISSED_TICKS] = facts->missed,
@@ -69,37 +82,37 @@ static uint64_t header_count(const struct register_bank *bank, enum header_slot 
 }
 
 /* An input reads back as it was written, not as the tick used it. */
-static double axis_value(const struct register_bank *bank, struct signal_ref signal,
-                         enum register_type type)
+static double unit_value(const struct register_bank *bank, const struct register_field *field)
 {
-    bool is_input = signal.slot < INPUT_COUNT || signal.slot == SLOT_CONTROL_WORD;
+    int unit = field->signal.unit;
     const double *values =
-        is_input ? bank->inputs.ports[signal.axis].value : bank->snapshot.axes[signal.axis].slot;
-    return register_signal_value(signal.slot, type, values, bank->snapshot.facts.tick);
+        field->is_input ? bank->inputs->ports[unit].value : view_signals(&bank->view, unit);
+    return register_signal_value(field->table, field->signal.slot, field->type, values,
+                                 bank->view.facts.tick);
 }
 
 static double field_value(const struct register_bank *bank, const struct register_field *field)
 {
-    if (field->signal.axis != HEADER_AXIS)
-        return axis_value(bank, field->signal, field->type);
+    if (field->signal.unit != HEADER_UNIT)
+        return unit_value(bank, field);
     if (field->signal.slot == HEADER_ORDER_CHECK)
         return ORDER_CHECK_VALUE;
     return register_wrap_count(header_count(bank, field->signal.slot), field->type);
 }
 
-/* Status and position may be read apart, so the axis is not valid in any register or bit. */
-static void take_outputs(struct register_bank *bank, uint64_t axes)
+/* Status and position may be read apart, so the unit is not valid in any register or bit. */
+static void take_outputs(struct register_bank *bank, unit_mask units)
 {
-    board_read_outputs(&bank->exchange->board, axes, &bank->snapshot);
+    view_read_outputs(&bank->view, units);
     for (int i = 0; i < bank->map.own_position_count; i++) {
         const struct register_field *field = bank->map.own_positions[i];
-        union axis_signals *signals = &bank->snapshot.axes[field->signal.axis];
-        double position = signals->slot[field->signal.slot];
-        if (!(axes & BIT(field->signal.axis)) || signals->out.valid == 0 ||
+        struct unit_outputs *out = view_status(&bank->view, field->signal.unit);
+        double position = view_signals(&bank->view, field->signal.unit)[field->signal.slot];
+        if (!(units & BIT(field->signal.unit)) || out->valid == 0 ||
             register_holds(position, field->type, field->scale))
             continue;
-        signals->out.valid = 0;
-        log_limited(&bank->saturation_logs[field->signal.axis], LOG_INTERVAL, LEVEL_WARNING,
+        out->valid = 0;
+        log_limited(&bank->saturation_logs[field->signal.unit], LOG_INTERVAL, LEVEL_WARNING,
                     "modbus: valid reads 0, because %s is %g, which does not fit the %s at "
                     "register %d with its scale of %g",
                     signal_path(bank->exchange->config, field->signal).text, position,
@@ -109,10 +122,10 @@ static void take_outputs(struct register_bank *bank, uint64_t axes)
 
 void bank_read(struct register_bank *bank, int first, int count, uint16_t *values)
 {
-    uint64_t axes = 0;
+    unit_mask units = 0;
     FOR_EACH_FIELD (field, &bank->map, first, first + count)
-        axes |= field->is_input || field->signal.axis == HEADER_AXIS ? 0 : BIT(field->signal.axis);
-    take_outputs(bank, axes);
+        units |= field->is_input || field->signal.unit == HEADER_UNIT ? 0 : BIT(field->signal.unit);
+    take_outputs(bank, units);
 
     memset(values, 0, count * sizeof *values);
     FOR_EACH_FIELD (field, &bank->map, first, first + count) {
@@ -131,34 +144,40 @@ void bank_read(struct register_bank *bank, int first, int count, uint16_t *value
 
 void bank_read_bits(struct register_bank *bank, int word, int first, int count, uint16_t *bits)
 {
-    int first_axis = first / BITS_PER_AXIS, last_axis = (first + count - 1) / BITS_PER_AXIS;
-    take_outputs(bank, low_bits(last_axis + 1) & ~low_bits(first_axis));
+    const int16_t *owners = bank->map.word_owners;
+    unit_mask units = 0;
+    for (int at = first / WORD_BITS; at <= (first + count - 1) / WORD_BITS; at++)
+        units |= BIT(owners[at]);
+    take_outputs(bank, units);
     unsigned packed = 0;
     for (int at = first; at < first + count; at++) {
-        if (at == first || at % BITS_PER_AXIS == 0)
-            packed = (unsigned)axis_value(bank, (struct signal_ref){at / BITS_PER_AXIS, word},
-                                          TYPE_UINT16);
-        bits[at - first] = packed >> at % BITS_PER_AXIS & 1;
+        int unit = owners[at / WORD_BITS];
+        if (at == first || at % WORD_BITS == 0)
+            packed = (unsigned)unit_value(
+                bank, &(struct register_field){.type = TYPE_UINT16,
+                                               .signal = {unit, word},
+                                               .table = unit_table(unit_at(bank, unit)),
+                                               .is_input = word == SLOT_CONTROL_WORD});
+        bits[at - first] = packed >> at % WORD_BITS & 1;
     }
 }
 
 /* Writing. */
 
-static void stage_input(struct register_bank *bank, int axis, int slot, double value)
+static void stage_input(struct register_bank *bank, int unit, int slot, double value)
 {
-    bank->staged_axes |= BIT(axis);
-    bank->staged[axis].slots |= BIT(slot);
-    bank->staged[axis].touched |= BIT(slot);
-    bank->staged[axis].value[slot] = value;
+    bank->staged_units |= BIT(unit);
+    bank->staged[unit].slots |= BIT(slot);
+    bank->staged[unit].touched |= BIT(slot);
+    bank->staged[unit].value[slot] = value;
 }
 
-void bank_stage_control(struct register_bank *bank, int axis, unsigned word, unsigned bits)
+void bank_stage_control(struct register_bank *bank, int unit, unsigned word, unsigned bits)
 {
-    FOR_EACH_BIT (slot, word_bits.control_slots) {
-        int bit = word_bits.of_slot[slot];
-        if (bits & BIT(bit))
-            stage_input(bank, axis, (int)slot, word >> bit & 1);
-    }
+    const struct word_bits *control = &unit_table(unit_at(bank, unit))->control;
+    for (const struct word_bit *bit = control->at; bit < control->at + control->count; bit++)
+        if (bits & 1U << bit->bit)
+            stage_input(bank, unit, bit->slot, word >> bit->bit & 1);
 }
 
 unsigned control_bits(double value)
@@ -170,22 +189,26 @@ unsigned control_bits(double value)
 static void stage_field(struct register_bank *bank, const struct register_field *field,
                         const uint16_t *registers, int64_t now)
 {
-    int axis = field->signal.axis, slot = field->signal.slot;
+    int unit = field->signal.unit, slot = field->signal.slot;
     double value = register_decode(registers, field->type, field->scale, bank->order);
     if (slot == SLOT_CONTROL_WORD) {
-        bank_stage_control(bank, axis, control_bits(value), UINT16_MAX);
+        bank_stage_control(bank, unit, control_bits(value), UINT16_MAX);
         return;
     }
-    stage_input(bank, axis, slot, value);
+    stage_input(bank, unit, slot, value);
     if (field->has_model)
-        order_watch_add(&bank->order_watches[axis], slot, registers, field->type, bank->order, now);
+        order_watch_add(&bank->order_watches[unit], slot, registers, field->type, bank->order, now);
 }
 
 /* Of an input's field. */
-static uint32_t slots_of(const struct register_field *field)
+static slot_mask slots_of(const struct register_field *field)
 {
-    int slot = field->signal.slot;
-    return slot == SLOT_CONTROL_WORD ? word_bits.control_slots : BIT(slot);
+    if (field->signal.slot != SLOT_CONTROL_WORD)
+        return BIT(field->signal.slot);
+    slot_mask slots = 0;
+    for (int i = 0; i < field->table->control.count; i++)
+        slots |= BIT(field->table->control.at[i].slot);
+    return slots;
 }
 
 static void drop_partial(struct partial_value *partial)
@@ -205,7 +228,7 @@ static bool completes(struct register_bank *bank, const struct register_field *f
                       unsigned parts, int64_t now)
 {
     struct partial_value *partial = partial_of(bank, field);
-    uint64_t commits = bank->commits[field->signal.axis];
+    uint64_t commits = bank->commits[field->signal.unit];
     if (!(parts & ~partial->overdue)) {
         partial->overdue &= ~parts;
         return false;
@@ -239,7 +262,7 @@ void bank_stage(struct register_bank *bank, int first, int count, const uint16_t
             continue;
         }
         unsigned parts = parts_within(field, first, count);
-        bank->staged[field->signal.axis].touched |= slots_of(field);
+        bank->staged[field->signal.unit].touched |= slots_of(field);
         FOR_EACH_BIT (part, parts)
             partial->registers[part] = values[field->address + part - first];
         if (completes(bank, field, parts, now))
@@ -249,21 +272,22 @@ void bank_stage(struct register_bank *bank, int first, int count, const uint16_t
 
 bool bank_commit(struct register_bank *bank, int64_t now)
 {
-    if (!bank->staged_axes && !bank->has_unpublished)
+    if (!bank->staged_units && !bank->has_unpublished)
         return false;
-    bool is_pace = bank->staged[0].slots & BIT(SLOT(in.heartbeat));
-    FOR_EACH_BIT (index, bank->staged_axes) {
-        struct input_port *port = &bank->inputs.ports[index];
-        port_write(port, bank->staged[index].value, bank->staged[index].slots,
-                   bank->map.force_axes & BIT(index));
+    bool is_pace = bank->staged[0].slots & BIT(COMMON_SLOT(heartbeat));
+    FOR_EACH_BIT (index, bank->staged_units) {
+        struct input_port *port = &bank->inputs->ports[index];
+        const struct unit_config *unit = unit_at(bank, index);
+        port_write(port, unit_table(unit), bank->staged[index].value, bank->staged[index].slots,
+                   unit->plan.forces & unit->plan.written_by[SOURCE_MODBUS]);
         port->looks_word_swapped = order_watch_suspects(&bank->order_watches[index], now);
         bank->staged[index].slots = 0;
         bank->commits[index]++;
     }
-    bank->staged_axes = 0;
+    bank->staged_units = 0;
     bank->has_unpublished = false;
-    bank->inputs.paces += is_pace;
-    exchange_publish_modbus(bank->exchange, &bank->inputs);
+    bank->inputs->paces += is_pace;
+    exchange_publish_modbus(bank->exchange, bank->inputs);
     return is_pace;
 }
 
@@ -280,7 +304,7 @@ int64_t bank_expire_partials(struct register_bank *bank, int64_t now)
          partial = next) {
         next = LIST_NEXT(partial, link);
         const struct register_field *field = field_of(bank, partial);
-        int64_t timeout = to_ns(bank->exchange->watchdog_timeouts[field->signal.axis]);
+        int64_t timeout = to_ns(bank->exchange->watchdog_timeouts[field->signal.unit]);
         int64_t deadline = timeout > 0 ? partial->since + timeout : INT64_MAX;
         bool is_whole = (partial->arrived | partial->doubtful) == low_bits(field->width);
         if (is_whole)
@@ -296,31 +320,31 @@ int64_t bank_expire_partials(struct register_bank *bank, int64_t now)
             continue;
         }
         partial->overdue = missing;
-        bank->inputs.ports[field->signal.axis].counts.abandoned_halves++;
+        bank->inputs->ports[field->signal.unit].counts.abandoned_halves++;
         bank->has_unpublished = true;
     }
     bank_commit(bank, now);
     return LIST_EMPTY(&bank->unfinished) ? 0 : again;
 }
 
-void bank_forget_inputs(struct register_bank *bank, int axis)
+void bank_forget_inputs(struct register_bank *bank, int unit)
 {
-    struct input_port *port = &bank->inputs.ports[axis];
+    struct input_port *port = &bank->inputs->ports[unit];
     struct port_counts counts = port->counts;
-    port_init(port);
+    port_init(port, unit_table(unit_at(bank, unit)));
     port->counts = counts;
     bank->has_unpublished = true;
     for (int i = 0; i < bank->map.field_count; i++)
-        if (bank->map.fields[i].signal.axis == axis)
+        if (bank->map.fields[i].signal.unit == unit)
             drop_partial(&bank->partials[i]);
 }
 
-uint32_t bank_drop_inputs(struct register_bank *bank, int axis, uint32_t slots, bool is_waiting)
+slot_mask bank_drop_inputs(struct register_bank *bank, int unit, slot_mask slots, bool is_waiting)
 {
-    struct input_port *port = &bank->inputs.ports[axis];
-    uint32_t changed = 0;
+    struct input_port *port = &bank->inputs->ports[unit];
+    slot_mask changed = 0;
     FOR_EACH_BIT (slot, slots & port->given) {
-        const struct signal *row = signal_table[slot].row;
+        const struct signal *row = unit_table(unit_at(bank, unit))->at[slot].row;
         bool stays_awaited = is_waiting && (row->flags & WHEREABOUTS);
         if (port->value[slot] != row->initial || (row->flags & (POSITION | WHEREABOUTS)))
             changed |= BIT(slot);
@@ -329,7 +353,7 @@ uint32_t bank_drop_inputs(struct register_bank *bank, int axis, uint32_t slots, 
     }
     for (int i = 0; i < bank->map.field_count; i++) {
         const struct register_field *field = &bank->map.fields[i];
-        if (bank->partials[i].arrived && field->signal.axis == axis && (slots_of(field) & slots))
+        if (bank->partials[i].arrived && field->signal.unit == unit && (slots_of(field) & slots))
             drop_partial(&bank->partials[i]);
     }
     bank->has_unpublished = true;

@@ -16,7 +16,7 @@ struct partial_value {
     unsigned doubtful; /* came before the first register, but may be an earlier value's */
     uint16_t registers[MAX_REGISTER_WIDTH];
     int64_t since;
-    uint64_t commits_before; /* to its axis */
+    uint64_t commits_before; /* to its unit */
     LIST_ENTRY(partial_value) link;
 };
 
@@ -24,29 +24,29 @@ struct register_bank {
     struct exchange *exchange;
     struct register_map map;
     enum word_order order;
-    struct modbus_inputs inputs;
-    struct order_watch *order_watches; /* by axis */
+    struct modbus_inputs *inputs;
+    struct order_watch *order_watches; /* by unit */
     struct partial_value *partials;    /* by field */
     LIST_HEAD(, partial_value) unfinished;
-    uint64_t commits[MAX_AXES];
-    struct snapshot snapshot;
-    struct log_limit saturation_logs[MAX_AXES];
+    uint64_t commits[MAX_UNITS];
+    struct board_view view;
+    struct log_limit saturation_logs[MAX_UNITS];
 
     /* The write that is being put together. */
     bool has_unpublished; /* a change that no staging made */
-    uint64_t staged_axes;
+    unit_mask staged_units;
     struct staged_inputs {
-        uint32_t slots;
-        uint32_t touched; /* those and the ones written in part; the caller clears it */
-        double value[INPUT_COUNT];
-    } staged[MAX_AXES];
+        slot_mask slots;
+        slot_mask touched; /* those and the ones written in part; the caller clears it */
+        double value[MAX_INPUTS];
+    } * staged; /* by unit */
 };
 
 void bank_init(struct register_bank *bank, struct exchange *exchange);
 void bank_free(struct register_bank *bank);
 
 /*
- * Addresses must be inside the map. Each read is of one tick. An axis with a position that does not
+ * Addresses must be inside the map. Each read is of one tick. A unit with a position that does not
  * fit its register reads as not valid.
  */
 void bank_read(struct register_bank *bank, int first, int count, uint16_t *values);
@@ -59,25 +59,25 @@ void bank_read_bits(struct register_bank *bank, int word, int first, int count, 
  */
 void bank_stage(struct register_bank *bank, int first, int count, const uint16_t *values,
                 int64_t now);
-void bank_stage_control(struct register_bank *bank, int axis, unsigned word, unsigned bits);
-/* True if the write was a pace: it included the first axis's heartbeat. */
+void bank_stage_control(struct register_bank *bank, int unit, unsigned word, unsigned bits);
+/* True if the write was a pace: it included the first unit's heartbeat. */
 bool bank_commit(struct register_bank *bank, int64_t now);
 
 /* The bits that a control word's value stands for, whatever its type. */
 unsigned control_bits(double value);
 
 /*
- * Discards the partial values that have waited for their axis's time-out, and tells the tick.
+ * Discards the partial values that have waited for their unit's time-out, and tells the tick.
  * A doubtful one to which no better rest has come is taken as whole.
  * Returns when to call again, or 0 if none is left.
  */
 int64_t bank_expire_partials(struct register_bank *bank, int64_t now);
 
 /* For a new host: it inherits no input, no half of one, and no low bit to make an edge from. */
-void bank_forget_inputs(struct register_bank *bank, int axis);
+void bank_forget_inputs(struct register_bank *bank, int unit);
 
 /*
  * As if nobody had written these, from the next commit on. Returns those for which that matters.
- * A `waiting` axis keeps a position that is no number, or it would fall back on startPosition.
+ * A `waiting` unit keeps a position that is no number, or it would fall back on startPosition.
  */
-uint32_t bank_drop_inputs(struct register_bank *bank, int axis, uint32_t slots, bool is_waiting);
+slot_mask bank_drop_inputs(struct register_bank *bank, int unit, slot_mask slots, bool is_waiting);

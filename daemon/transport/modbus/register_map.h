@@ -4,16 +4,12 @@
 #include "config/config.h"
 
 #define MAP_VERSION 1
-#define FIRST_AXIS_REGISTER 1000
-#define AXIS_BLOCK_SIZE 100
-#define FIRST_OUTPUT_OFFSET 50
-/* Bit b of axis n's control word is coil 16 n + b; of its status word, that discrete input. */
-#define BITS_PER_AXIS 16
+#define NO_UNIT (-1)
 #define ORDER_CHECK_VALUE 123.456
 
-#define HEADER_AXIS (-1)
+#define HEADER_UNIT (-1)
 
-/* The slots of HEADER_AXIS. */
+/* The slots of HEADER_UNIT. */
 enum header_slot {
     HEADER_MAP_VERSION,
     HEADER_AXIS_COUNT,
@@ -24,6 +20,7 @@ enum header_slot {
     HEADER_FLAGS,
     HEADER_ORDER_CHECK,
     HEADER_CONFIG_HASH,
+    HEADER_UNIT_COUNT,
     HEADER_SLOT_COUNT,
 };
 
@@ -41,17 +38,22 @@ struct register_field {
     enum register_type type;
     double scale;
     struct signal_ref signal;
+    const struct signal_table *table; /* of its unit; NULL in the header */
     bool is_input;
-    bool has_model; /* it is a signal, and its axis has the model that it belongs to */
+    bool has_model; /* it is a signal, and its unit has the model that it belongs to */
 };
 
 struct register_map {
-    int end; /* the first address past the last axis */
+    int end; /* the first address past the last unit */
     int field_count;
     struct register_field *fields;    /* by address, then an end mark; absent models included */
     const struct register_field **at; /* for each address below `end`; NULL where unused */
-    uint64_t writable_axes;           /* bit per axis that takes any input from Modbus clients */
-    uint64_t force_axes;              /* those that take the force from them */
+    unit_mask writable_units;         /* bit per unit that takes any input from Modbus clients */
+    /* Each holds a unit, or NO_UNIT. */
+    int16_t *input_owners; /* for each address below `end`: whose block of inputs it is in */
+    int16_t *word_owners;  /* bit b of a control word is coil 16 n + b; of a status word, that
+                              discrete input */
+    int word_count;
     /* The output positions in the user's layout, whose type and scale may be too narrow. */
     const struct register_field **own_positions;
     int own_position_count;
@@ -68,8 +70,3 @@ const struct register_field *register_map_first(const struct register_map *map, 
     for (const struct register_field *field = register_map_first(map, from, end);                  \
          field->address < (end); field++)
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-static inline int axis_first_register(int axis)
-{
-    return FIRST_AXIS_REGISTER + AXIS_BLOCK_SIZE * axis;
-}

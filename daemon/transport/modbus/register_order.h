@@ -6,15 +6,15 @@
 
 #include "config/transport_config.h"
 
-/* For one axis. Start from {0}. */
+/* For one unit. Start from {0}. */
 struct order_watch {
-    uint32_t suspects; /* bit per input slot */
+    slot_mask suspects; /* bit per input slot */
     struct order_history {
         double last; /* the newest value that was not 0 */
         bool last_was_evidence, vouched_for;
         int clean_writes;
         int64_t evidence_at;
-    } inputs[INPUT_COUNT];
+    } inputs[MAX_INPUTS];
 };
 
 /* Takes note of one whole value. Integers say nothing, since any bits make a sensible one. */

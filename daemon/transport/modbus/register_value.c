@@ -11,24 +11,25 @@ double register_wrap_count(uint64_t count, enum register_type type)
     return (double)(count & low_bits(bits));
 }
 
-static unsigned pack_bits(const double *values, uint64_t slots)
+static unsigned pack_bits(const double *values, const struct word_bits *bits)
 {
     unsigned word = 0;
-    FOR_EACH_BIT (slot, slots)
-        word |= (unsigned)(values[slot] != 0) << word_bits.of_slot[slot];
+    for (const struct word_bit *bit = bits->at; bit < bits->at + bits->count; bit++)
+        word |= (unsigned)(values[bit->slot] != 0) << bit->bit;
     return word;
 }
 
-double register_signal_value(int slot, enum register_type type, const double *values, uint64_t tick)
+double register_signal_value(const struct signal_table *table, int slot, enum register_type type,
+                             const double *values, uint64_t tick)
 {
     if (slot == SLOT_TICK)
         return register_wrap_count(tick, type);
     if (slot == SLOT_CONTROL_WORD)
-        return pack_bits(values, word_bits.control_slots);
+        return pack_bits(values, &table->control);
     if (slot == SLOT_STATUS_WORD)
-        return pack_bits(values, word_bits.status_slots);
+        return pack_bits(values, &table->status);
 
-    bool wraps = (slot == SLOT(in.heartbeat) || slot == SLOT(out.heartbeat)) &&
-                 type != TYPE_FLOAT32 && type != TYPE_FLOAT64 && fabs(values[slot]) < 0x1p62;
+    bool wraps = (table->at[slot].flags & WRAPS) && type != TYPE_FLOAT32 && type != TYPE_FLOAT64 &&
+                 fabs(values[slot]) < 0x1p62;
     return wraps ? register_wrap_count(llround(values[slot]), type) : values[slot];
 }

@@ -1,5 +1,5 @@
 /*
- * A client that feeds an axis is served as soon as its request arrives. All others queue, and get
+ * A client that feeds a unit is served as soon as its request arrives. All others queue, and get
  * one turn between two polls, so a feeder never waits behind more than one of them. Together they
  * get at most half of the thread's time: a flood must not use up the kernel's real-time allowance.
  */
@@ -131,7 +131,7 @@ static void on_client(struct ev_loop *loop, ev_io *watcher, int events)
         await(client, NEED_TURN);
 }
 
-/* Counts the time since `start` against the share of the clients that feed no axis. */
+/* Counts the time since `start` against the share of the clients that feed no unit. */
 static void charge(struct modbus_server *server, int64_t start)
 {
     int64_t now = clock_now(), cost = 2 * (now - start);

@@ -15,10 +15,10 @@ struct job {
     int64_t now;
     struct modbus_request request;
     uint16_t values[MODBUS_MAX_WRITE_REGISTERS]; /* of a write to registers */
-    uint64_t axes;                               /* that it writes to */
-    uint64_t taken_over;
+    unit_mask units;                             /* that it writes to */
+    unit_mask taken_over;
     const char *cause; /* of a refusal */
-    int refusing_axis;
+    int refusing_unit;
 };
 
 struct modbus_service *modbus_service_create(struct exchange *exchange)
@@ -26,27 +26,31 @@ struct modbus_service *modbus_service_create(struct exchange *exchange)
     struct modbus_service *service = allocate(1, sizeof *service);
     bank_init(&service->bank, exchange);
     service->access.exchange = exchange;
+    view_init(&service->access.view, &exchange->board);
+    service->authors = allocate(exchange->config->engine.unit_count, sizeof *service->authors);
     return service;
 }
 
 void modbus_service_destroy(struct modbus_service *service)
 {
     bank_free(&service->bank);
+    view_free(&service->access.view);
+    free(service->authors);
     free(service);
 }
 
 void modbus_service_forget(struct modbus_service *service, const struct modbus_peer *peer)
 {
     access_forget(&service->access, peer);
-    FOR_EACH_BIT (axis, peer->written_axes)
-        authors_forget(&service->authors[axis], peer);
+    FOR_EACH_BIT (unit, peer->written_units)
+        authors_forget(&service->authors[unit], peer);
     if (service->pacer == peer)
         service->pacer = NULL;
 }
 
-static const struct axis_config *axis_at(const struct job *job, int64_t index)
+static const struct unit_config *unit_at(const struct job *job, int64_t index)
 {
-    return &job->service->bank.exchange->config->engine.axes[index];
+    return job->service->bank.exchange->config->engine.units[index];
 }
 
 static int refuse(struct job *job, int exception, const char *cause)
@@ -55,47 +59,56 @@ static int refuse(struct job *job, int exception, const char *cause)
     return exception;
 }
 
-static int refuse_for_axis(struct job *job, int exception, int64_t axis, const char *cause)
+static int refuse_for_unit(struct job *job, int exception, int64_t unit, const char *cause)
 {
-    job->refusing_axis = (int)axis;
+    job->refusing_unit = (int)unit;
     return refuse(job, exception, cause);
+}
+
+/* Between the kinds of unit there are coils that no unit has. */
+static bool has_all_coils(const struct register_map *map, struct modbus_range range)
+{
+    for (int word = range.first / WORD_BITS;
+         range.count && word <= (range.first + range.count - 1) / WORD_BITS; word++)
+        if (word >= map->word_count || map->word_owners[word] == NO_UNIT)
+            return false;
+    return true;
 }
 
 static int check_ranges(struct job *job)
 {
     const struct register_bank *bank = &job->service->bank;
     const struct modbus_request *request = &job->request;
-    int end = request->is_bits ? BITS_PER_AXIS * bank->exchange->config->engine.axis_count
-                               : bank->map.end;
-    if (request->read.first + request->read.count > end ||
-        request->write.first + request->write.count > end)
+    const struct register_map *map = &bank->map;
+    if (request->is_bits ? !has_all_coils(map, request->read) || !has_all_coils(map, request->write)
+                         : request->read.first + request->read.count > map->end ||
+                               request->write.first + request->write.count > map->end)
         return refuse(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, "it reaches past the last axis");
     return 0;
 }
 
-/* Finds the axes that a write is for. Unused registers beside inputs take anything. */
+/* Finds the units that a write is for. Unused registers beside inputs take anything. */
 static int check_targets(struct job *job)
 {
     const struct register_map *map = &job->service->bank.map;
     struct modbus_range write = job->request.write;
     for (int at = write.first; at < write.first + write.count; at++) {
-        int in_blocks = at - FIRST_AXIS_REGISTER;
         if (job->request.is_bits)
-            job->axes |= BIT(at / BITS_PER_AXIS);
-        else if (in_blocks >= 0 && in_blocks % AXIS_BLOCK_SIZE < FIRST_OUTPUT_OFFSET)
-            job->axes |= BIT(in_blocks / AXIS_BLOCK_SIZE);
+            job->units |= BIT(map->word_owners[at / WORD_BITS]);
+        else if (map->input_owners[at] != NO_UNIT)
+            job->units |= BIT(map->input_owners[at]);
         else if (map->at[at] && map->at[at]->is_input)
-            job->axes |= BIT(map->at[at]->signal.axis);
+            job->units |= BIT(map->at[at]->signal.unit);
         else if (map->at[at] || at < USER_REGISTERS_FIRST || at >= USER_REGISTERS_END)
             return refuse(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS,
                           "it writes a read-only register");
     }
-    if (!job->axes)
+    if (!job->units)
         return refuse(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS,
                       "modbus/registers declares no input there");
-    uint64_t closed = job->axes & ~map->writable_axes;
+    unit_mask closed = job->units & ~map->writable_units;
     if (closed)
-        return refuse_for_axis(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, __builtin_ctzll(closed),
+        return refuse_for_unit(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, lowest_bit(closed),
                                "Modbus is not a source of axis ");
     return 0;
 }
@@ -113,12 +126,13 @@ static void take_values(struct job *job)
     }
 }
 
-static bool clears_run(const struct job *job, int axis)
+static bool clears_run(const struct job *job, int unit)
 {
     const struct register_bank *bank = &job->service->bank;
     int first = job->request.write.first, end = first + job->request.write.count;
-    int run = SLOT(in.run), bit = signal_table[run].row->bit, coil = BITS_PER_AXIS * axis + bit;
-    if (axis_at(job, axis)->plan.routes[run].source != SOURCE_MODBUS)
+    int run = COMMON_SLOT(run), bit = unit_table(unit_at(job, unit))->at[run].row->bit,
+        coil = unit_at(job, unit)->plan.first_coil + bit;
+    if (unit_at(job, unit)->plan.routes[run].source != SOURCE_MODBUS)
         return false;
     if (job->request.is_bits)
         return coil >= first && coil < end && !modbus_request_bit(&job->request, coil - first);
@@ -126,7 +140,7 @@ static bool clears_run(const struct job *job, int axis)
     bool clears = false;
     FOR_EACH_FIELD (field, &bank->map, first, end) {
         int slot = field->signal.slot;
-        if (field->signal.axis != axis || (slot != run && slot != SLOT_CONTROL_WORD) ||
+        if (field->signal.unit != unit || (slot != run && slot != SLOT_CONTROL_WORD) ||
             field->address < first || field->address + field->width > end)
             continue;
         double value = register_decode(&job->values[field->address - first], field->type,
@@ -138,39 +152,39 @@ static bool clears_run(const struct job *job, int axis)
 
 static int check_control(struct job *job)
 {
-    FOR_EACH_BIT (axis, job->axes) {
-        enum claim claim = access_claim(&job->service->access, job->peer, (int)axis, job->now);
-        if (claim == CLAIM_DENIED || (claim == CLAIM_TO_STOP && !clears_run(job, (int)axis)))
-            return refuse_for_axis(job, MODBUS_EXCEPTION_SLAVE_OR_SERVER_BUSY, axis,
+    FOR_EACH_BIT (unit, job->units) {
+        enum claim claim = access_claim(&job->service->access, job->peer, (int)unit, job->now);
+        if (claim == CLAIM_DENIED || (claim == CLAIM_TO_STOP && !clears_run(job, (int)unit)))
+            return refuse_for_unit(job, MODBUS_EXCEPTION_SLAVE_OR_SERVER_BUSY, unit,
                                    "another host is in control of axis ");
-        job->taken_over |= claim != CLAIM_KEPT ? BIT(axis) : 0;
+        job->taken_over |= claim != CLAIM_KEPT ? BIT(unit) : 0;
     }
     return 0;
 }
 
 /* In ns; 0 if the watchdog is off, and then nothing is ever stale. */
-static int64_t stale_after(const struct job *job, int64_t axis)
+static int64_t stale_after(const struct job *job, int64_t unit)
 {
-    return to_ns(job->service->bank.exchange->watchdog_timeouts[axis]);
+    return to_ns(job->service->bank.exchange->watchdog_timeouts[unit]);
 }
 
-static enum axis_state state_of(const struct job *job, int64_t axis)
+static enum unit_state state_of(const struct job *job, int64_t unit)
 {
     struct register_bank *bank = &job->service->bank;
-    board_read_outputs(&bank->exchange->board, BIT(axis), &bank->snapshot);
-    return (enum axis_state)bank->snapshot.axes[axis].out.state;
+    view_read_outputs(&bank->view, BIT(unit));
+    return (enum unit_state)view_status(&bank->view, unit)->state;
 }
 
 /* Its client may have given up long ago, yet the write would feed the watchdog as a new one. */
 static int check_age(struct job *job)
 {
-    FOR_EACH_BIT (axis, job->axes) {
-        int64_t limit = stale_after(job, axis);
-        if (!limit || job->peer->request_age <= limit || state_of(job, axis) == STATE_RUNNING)
+    FOR_EACH_BIT (unit, job->units) {
+        int64_t limit = stale_after(job, unit);
+        if (!limit || job->peer->request_age <= limit || state_of(job, unit) == STATE_RUNNING)
             continue;
-        bool holds_run = job->service->bank.inputs.ports[axis].value[SLOT(in.run)] != 0;
-        if (!holds_run || !clears_run(job, (int)axis))
-            return refuse_for_axis(job, MODBUS_EXCEPTION_SLAVE_OR_SERVER_BUSY, axis,
+        bool holds_run = job->service->bank.inputs->ports[unit].value[COMMON_SLOT(run)] != 0;
+        if (!holds_run || !clears_run(job, (int)unit))
+            return refuse_for_unit(job, MODBUS_EXCEPTION_SLAVE_OR_SERVER_BUSY, unit,
                                    "it is older than the watchdog's time-out of axis ");
     }
     return 0;
@@ -205,7 +219,7 @@ static void log_refusal(const struct job *job, int exception)
     log_limited(&job->service->refusal_logs[exception], LOG_INTERVAL, LEVEL_WARNING,
                 "modbus: exception %d for FC%d from %s (address %d, count %d): %s%s", exception,
                 request->function, job->peer->name, range.first, range.count, job->cause,
-                job->refusing_axis >= 0 ? axis_at(job, job->refusing_axis)->name : "");
+                job->refusing_unit >= 0 ? unit_at(job, job->refusing_unit)->name : "");
 }
 
 /* Bits that a request leaves alone do not count as written, which matters for a first edge. */
@@ -216,81 +230,81 @@ static void stage(const struct job *job)
     if (request->is_bits) {
         for (int i = 0; i < request->write.count; i++) {
             int coil = request->write.first + i;
-            bank_stage_control(bank, coil / BITS_PER_AXIS,
+            bank_stage_control(bank, bank->map.word_owners[coil / WORD_BITS],
                                modbus_request_bit(request, i) ? UINT16_MAX : 0,
-                               BIT(coil % BITS_PER_AXIS));
+                               BIT(coil % WORD_BITS));
         }
         return;
     }
     const struct register_field *field = bank->map.at[request->write.first];
     if (request->function == MODBUS_FC_MASK_WRITE_REGISTER && field && field->width == 1 &&
         field->signal.slot == SLOT_CONTROL_WORD)
-        bank_stage_control(bank, field->signal.axis, job->values[0], ~wire_word(request->data));
+        bank_stage_control(bank, field->signal.unit, job->values[0], ~wire_word(request->data));
     else
         bank_stage(bank, request->write.first, request->write.count, job->values, job->now);
 }
 
-static void log_dropped(const struct job *job, int axis, uint32_t slots)
+static void log_dropped(const struct job *job, int unit, slot_mask slots)
 {
     struct buffer names = {0};
     FOR_EACH_BIT (slot, slots)
-        buffer_printf(&names, "%s%s", names.size ? ", " : "", signal_table[slot].path);
+        buffer_printf(&names, "%s%s", names.size ? ", " : "",
+                      unit_table(unit_at(job, unit))->at[slot].path);
     log_limited(&job->service->drop_log, 1, LEVEL_NOTICE,
                 "modbus: dropped %s of axis %s, left by a connection that has been silent for "
                 "longer than watchdog/timeout",
-                buffer_text(&names), axis_at(job, axis)->name);
+                buffer_text(&names), unit_at(job, unit)->name);
     buffer_free(&names);
 }
 
 /* This write feeds the watchdog, and would thereby vouch for what other connections have left. */
-static void drop_stale_inputs(const struct job *job, int axis)
+static void drop_stale_inputs(const struct job *job, int unit)
 {
-    struct input_authors *authors = &job->service->authors[axis];
-    int64_t limit = stale_after(job, axis);
-    uint32_t stale = limit ? authors_silent_slots(authors, job->peer, job->now - limit) : 0;
-    enum axis_state state = stale ? state_of(job, axis) : STATE_RUNNING;
+    struct input_authors *authors = &job->service->authors[unit];
+    int64_t limit = stale_after(job, unit);
+    slot_mask stale = limit ? authors_silent_slots(authors, job->peer, job->now - limit) : 0;
+    enum unit_state state = stale ? state_of(job, unit) : STATE_RUNNING;
     if (state == STATE_RUNNING)
         return;
     authors->slots &= ~stale;
-    uint32_t dropped = bank_drop_inputs(&job->service->bank, axis, stale, state == STATE_WAITING);
+    slot_mask dropped = bank_drop_inputs(&job->service->bank, unit, stale, state == STATE_WAITING);
     if (dropped)
-        log_dropped(job, axis, dropped);
+        log_dropped(job, unit, dropped);
 }
 
 static void carry_out_write(struct job *job)
 {
     struct modbus_service *service = job->service;
     bank_expire_partials(&service->bank, job->now);
-    FOR_EACH_BIT (axis, job->taken_over) {
-        bank_forget_inputs(&service->bank, (int)axis);
+    FOR_EACH_BIT (unit, job->taken_over) {
+        bank_forget_inputs(&service->bank, (int)unit);
         log_limited(&service->take_over_log, 1, LEVEL_NOTICE, "modbus: %s takes over axis %s",
-                    job->peer->name, axis_at(job, axis)->name);
+                    job->peer->name, unit_at(job, unit)->name);
     }
-    FOR_EACH_BIT (axis, job->axes) {
-        drop_stale_inputs(job, (int)axis);
-        service->bank.staged[axis].touched = 0;
+    FOR_EACH_BIT (unit, job->units) {
+        drop_stale_inputs(job, (int)unit);
+        service->bank.staged[unit].touched = 0;
     }
     /* The bits that it keeps must not bring back what has just been dropped. */
     if (job->request.function == MODBUS_FC_MASK_WRITE_REGISTER)
         take_values(job);
     stage(job);
 
-    access_note_write(&service->access, job->peer, job->axes, job->now);
-    FOR_EACH_BIT (axis, job->axes)
-        authors_note_write(&service->authors[axis], job->peer, service->bank.staged[axis].touched,
-                           job->now);
+    access_note_write(&service->access, job->peer, job->units, job->now);
+    FOR_EACH_BIT (unit, job->units)
+        authors_note_write(&service->authors[unit], unit_table(unit_at(job, unit)), job->peer,
+                           service->bank.staged[unit].touched, job->now);
     if (bank_commit(&service->bank, job->now) &&
         exchange_is_paced_by_modbus(service->bank.exchange)) {
         service->pacer = job->peer;
-        service->paced_axes = job->axes;
+        service->paced_units = job->units;
     }
 }
 
 static bool pace_is_used(struct modbus_service *service)
 {
     struct register_bank *bank = &service->bank;
-    board_read(&bank->exchange->board, 0, &bank->snapshot);
-    return bank->snapshot.facts.paces >= bank->inputs.paces;
+    return board_facts(&bank->exchange->board).paces >= bank->inputs->paces;
 }
 
 /*
@@ -311,7 +325,7 @@ static void watch_for_tick(struct modbus_service *service, int64_t now)
 static bool would_disturb_pace(const struct job *job)
 {
     struct modbus_service *service = job->service;
-    return (job->axes & service->paced_axes) && (service->pacer || !pace_is_used(service));
+    return (job->units & service->paced_units) && (service->pacer || !pace_is_used(service));
 }
 
 static int answer(struct modbus_service *service, const struct modbus_request *request,
@@ -330,7 +344,7 @@ static int answer(struct modbus_service *service, const struct modbus_request *r
 int modbus_service_handle(struct modbus_service *service, struct modbus_peer *peer,
                           const uint8_t *frame, int size, int64_t now, uint8_t *reply)
 {
-    struct job job = {.service = service, .peer = peer, .now = now, .refusing_axis = -1};
+    struct job job = {.service = service, .peer = peer, .now = now, .refusing_unit = -1};
     int malformed = modbus_frame_parse(frame, size, &job.request);
     if (service->pacer != peer) {
         int exception = check(&job, malformed);
@@ -340,7 +354,7 @@ int modbus_service_handle(struct modbus_service *service, struct modbus_peer *pe
         }
         if (would_disturb_pace(&job))
             return 0;
-        if (job.axes)
+        if (job.units)
             carry_out_write(&job);
         if (service->pacer == peer)
             watch_for_tick(service, now);

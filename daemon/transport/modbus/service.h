@@ -9,11 +9,11 @@
 struct modbus_service {
     struct register_bank bank;
     struct modbus_access access;
-    struct input_authors authors[MAX_AXES];
+    struct input_authors *authors; /* by unit */
 
     /* With clock: input, the write that waits for its tick. */
     const struct modbus_peer *pacer;
-    uint64_t paced_axes;
+    unit_mask paced_units;
     int64_t pace_answered_at;
 
     struct log_limit refusal_logs[MODBUS_EXCEPTION_MAX], take_over_log, drop_log;

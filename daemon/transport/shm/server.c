@@ -19,7 +19,7 @@ struct client {
     struct shm_server *server;
     ev_io socket; /* inactive once it has gone */
     struct sealed_memory inputs;
-    uint64_t axes;
+    unit_mask units;
     pid_t pid;
     struct client *next;
 };
@@ -57,11 +57,11 @@ static bool has_gone(const struct client *client)
     return !ev_is_active(&client->socket);
 }
 
-/* A writer's memory stays mapped until the tick has let go of every one of its axes. */
+/* A writer's memory stays mapped until the tick has let go of every one of its units. */
 static bool can_be_freed(const struct client *client)
 {
-    FOR_EACH_BIT (axis, client->axes)
-        if (atomic_load(&client->server->exchange->writers[axis].state) != LINK_FREE)
+    FOR_EACH_BIT (unit, client->units)
+        if (atomic_load(&client->server->exchange->writers[unit].state) != LINK_FREE)
             return false;
     return has_gone(client);
 }
@@ -91,17 +91,17 @@ static void disconnect(struct client *client)
     ev_io_stop(server->loop, &client->socket);
     close(client->socket.fd);
     atomic_fetch_sub(&server->exchange->board.clients, 1);
-    FOR_EACH_BIT (axis, client->axes)
-        atomic_store(&server->exchange->writers[axis].state, LINK_LEAVING);
+    FOR_EACH_BIT (unit, client->units)
+        atomic_store(&server->exchange->writers[unit].state, LINK_LEAVING);
     if (!ev_is_active(&server->reaper))
         ev_timer_again(server->loop, &server->reaper);
 }
 
 /* Notices a writer that has just died, so that its replacement is not turned away. */
-static struct client *writer_of(struct shm_server *server, uint32_t axis)
+static struct client *writer_of(struct shm_server *server, uint32_t unit)
 {
     struct client *client = server->clients;
-    while (client && !(client->axes & BIT(axis)))
+    while (client && !(client->units & BIT(unit)))
         client = client->next;
     if (client && !has_gone(client) &&
         poll(&(struct pollfd){.fd = client->socket.fd, .events = POLLRDHUP}, 1, 0) > 0)
@@ -113,33 +113,34 @@ static enum shm_answer claim(struct client *client, uint32_t index, struct error
 {
     struct shm_server *server = client->server;
     const struct config *config = server->exchange->config;
-    if (index >= (uint32_t)config->engine.axis_count) {
+    if (index >= (uint32_t)config->engine.unit_count) {
         error_set(error, "there is no axis number %u", index);
         return SHM_REFUSED;
     }
-    const struct axis_config *axis = &config->engine.axes[index];
-    if (!(axis->plan.sources & BIT(SOURCE_SHM))) {
-        error_set(error, "axis %s takes no input from shared memory; its source is %s", axis->name,
-                  source_name(config, axis->plan.source));
+    const struct unit_config *unit = config->engine.units[index];
+    if (!(unit->plan.sources & BIT(SOURCE_SHM))) {
+        error_set(error, "%s %s takes no input from shared memory; its source is %s",
+                  unit->kind->name, unit->name, source_name(config, unit->plan.source));
         return SHM_REFUSED;
     }
-    if (client->axes & BIT(index))
+    if (client->units & BIT(index))
         return SHM_GRANTED;
 
     const struct client *writer = writer_of(server, index);
     if (writer) {
-        error_set(error, "axis %s is written by process %d already", axis->name, writer->pid);
+        error_set(error, "%s %s is written by process %d already", unit->kind->name, unit->name,
+                  writer->pid);
         return has_gone(writer) ? SHM_ASK_AGAIN : SHM_REFUSED;
     }
     if (!client->inputs.start &&
         !sealed_memory_create(&client->inputs, "admitd-inputs",
-                              shm_inputs_size(config->engine.axis_count, INPUT_COUNT), true, error))
+                              shm_inputs_size(server->exchange->board.header), true, error))
         return SHM_REFUSED;
 
-    client->axes |= BIT(index);
+    client->units |= BIT(index);
     server->exchange->writers[index].block = client->inputs.start;
     atomic_store(&server->exchange->writers[index].state, LINK_ATTACHED);
-    log_limited(&server->claims_logged, 1, LEVEL_INFO, "%s: written by process %d", axis->name,
+    log_limited(&server->claims_logged, 1, LEVEL_INFO, "%s: written by process %d", unit->name,
                 client->pid);
     return SHM_GRANTED;
 }
@@ -159,7 +160,7 @@ static void serve(struct ev_loop *loop, ev_io *socket, int events)
 
     struct error error = {""};
     bool had_memory = client->inputs.start;
-    struct shm_reply reply = {SHM_VERSION, claim(client, request.axis, &error), ""};
+    struct shm_reply reply = {SHM_VERSION, claim(client, request.unit, &error), ""};
     snprintf(reply.refusal, sizeof reply.refusal, "%.240s", error.text);
     if (!send_reply(socket->fd, &reply,
                     client->inputs.start && !had_memory ? client->inputs.fd : -1))

@@ -1,4 +1,4 @@
-/* Hands shared memory to libadmit clients, and takes an axis back when its writer goes. */
+/* Hands shared memory to libadmit clients, and takes a unit back when its writer goes. */
 #pragma once
 
 #include <ev.h>

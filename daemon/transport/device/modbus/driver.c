@@ -15,7 +15,7 @@ struct modbus_device {
     struct device_link link;
     struct device_plan reads;
     /* A watch has room for as many values as an axis has inputs. */
-    struct order_watch order_watches[MAX_DEVICE_VALUES / INPUT_COUNT + 1];
+    struct order_watch order_watches[MAX_DEVICE_VALUES / MAX_INPUTS + 1];
     struct log_limit order_limit;
 };
 
@@ -49,8 +49,8 @@ static bool connect_device(void *device, struct error *error)
 static bool looks_swapped(struct modbus_device *modbus, int index, const uint16_t *registers)
 {
     const struct device_config *device = modbus->link.config;
-    struct order_watch *watch = &modbus->order_watches[index / INPUT_COUNT];
-    int slot = index % INPUT_COUNT;
+    struct order_watch *watch = &modbus->order_watches[index / MAX_INPUTS];
+    int slot = index % MAX_INPUTS;
     int64_t now = clock_now();
     order_watch_add(watch, slot, registers, register_at(&device->reads, index)->plan.type,
                     device->word_order, now);

@@ -12,15 +12,15 @@ struct allowance {
 };
 
 /* Start from {0}. */
-struct axis_log {
-    struct logged_axis {
+struct unit_log {
+    struct logged_unit {
         int state, fault;
         struct allowance faults, others;
         int64_t warning_seen_at[WARNING_COUNT];
-    } axes[MAX_AXES];
+    } units[MAX_UNITS];
     uint64_t missed;
     int64_t missed_quiet_until;
 };
 
 /* Call several times a second. */
-void axis_log_update(struct axis_log *log, struct exchange *exchange);
+void unit_log_update(struct unit_log *log, struct exchange *exchange);

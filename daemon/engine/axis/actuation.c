@@ -1,4 +1,6 @@
-#include "engine/tick.h"
+#include "engine/axis/actuation.h"
+
+_Static_assert(MAX_AXES <= ACTUATOR_MAX_JOBS, "all actuators go in one batch");
 
 /* Of its travel: closer to its demand than this, an actuator has arrived. */
 #define SETTLED_SHARE 1e-8
@@ -34,15 +36,17 @@ void actuation_place(const struct axis_tick *tick, double position, double veloc
     velocity = clamp(velocity, -rate_limit, rate_limit);
     actuator_state_place(&axis->actuator, &tick->plan->actuator,
                          (struct actuator_motion){position, velocity});
-    axis->signals.out.actuator = (struct pva){position, velocity, 0};
-    axis->signals.in.actuator.demand = position;
+    tick->signals->out.actuator = (struct pva){position, velocity, 0};
+    tick->signals->in.actuator.demand = position;
 }
 
 void actuation_place_followers(const struct axis_tick *leader, const struct input_frame *frame)
 {
-    for (int i = 0; i < leader->engine->config->axis_count; i++) {
-        struct axis_tick follower = axis_tick(leader->engine, frame, i);
-        if (follower.plan->leader == leader->index && !axis_is(follower.axis, STATE_WAITING))
+    for (int i = 0; i < leader->common.engine->config->unit_count; i++) {
+        if (!axis_config_of(leader->common.engine->units[i].config))
+            continue;
+        struct axis_tick follower = axis_tick(leader->common.engine, frame, i);
+        if (follower.plan->leader == leader->common.index && !unit_is(follower.unit, STATE_WAITING))
             actuation_place(&follower, leader->axis->admittance.motion.position, 0);
     }
 }
@@ -52,8 +56,8 @@ static bool leader_is_at_machine(const struct axis_tick *tick, const struct inpu
 {
     if (tick->plan->leader < 0)
         return false;
-    struct axis_tick leader = axis_tick(tick->engine, frame, tick->plan->leader);
-    return !tick->engine->offline || reference_is_known(&leader) ||
+    struct axis_tick leader = axis_tick(tick->common.engine, frame, tick->plan->leader);
+    return !tick->common.engine->offline || reference_is_known(&leader.common) ||
            !isnan(leader.config->start_position);
 }
 
@@ -61,9 +65,10 @@ void actuation_start(const struct axis_tick *tick, const struct input_frame *fra
 {
     const struct actuator_params *params = &tick->config->actuator.params;
     int slot = SLOT(in.actuator.demand);
-    double position = params->initial_position, demand = input_peek(tick, slot);
+    double position = params->initial_position, demand = input_peek(&tick->common, slot);
     if (isnan(position))
-        position = (tick->plan->connected & BIT(slot)) && fabs(demand) <= LARGEST ? demand : 0;
+        position =
+            (tick->config->unit.plan.connected & BIT(slot)) && fabs(demand) <= LARGEST ? demand : 0;
     position = clamp(position, tick->plan->actuator.min, tick->plan->actuator.max);
     actuation_place(tick, leader_is_at_machine(tick, frame) ? demand : position,
                     params->initial_velocity);
@@ -74,8 +79,7 @@ static void draw_in(const struct axis_tick *tick)
 {
     struct actuator_state *state = &tick->axis->actuator;
     double side = state->beyond;
-    double needed =
-        greater(side * state->next.position, side * tick->axis->signals.in.actuator.demand);
+    double needed = greater(side * state->next.position, side * tick->signals->in.actuator.demand);
     state->outer_limit = side * lesser(side * state->outer_limit, needed);
     if (side > 0 ? state->outer_limit <= tick->plan->actuator.max
                  : state->outer_limit >= tick->plan->actuator.min)
@@ -85,7 +89,7 @@ static void draw_in(const struct axis_tick *tick)
 static void begin_ramp(const struct axis_tick *tick)
 {
     tick->axis->actuator.mode = ACTUATOR_RAMPS_DOWN;
-    tick->axis->actuator.stop_ticks_left = tick->plan->stop_ticks;
+    tick->axis->actuator.stop_ticks_left = tick->config->unit.plan.stop_ticks;
 }
 
 void actuation_stop(const struct axis_tick *tick)
@@ -104,7 +108,7 @@ static double settled_distance(const struct axis_tick *tick)
 
 static bool is_still(const struct axis_tick *tick)
 {
-    return fabs(tick->axis->signals.out.actuator.velocity) <=
+    return fabs(tick->signals->out.actuator.velocity) <=
            settled_distance(tick) * tick->config->actuator.params.natural_frequency;
 }
 
@@ -115,12 +119,13 @@ static bool is_still(const struct axis_tick *tick)
 static void follow_stop(const struct axis_tick *tick)
 {
     struct axis *axis = tick->axis;
-    const struct axis *leader = &tick->engine->axes[tick->plan->leader];
-    if (axis_is(leader, STATE_RUNNING)) {
+    const struct axis *leader = engine_axis(tick->common.engine, tick->plan->leader);
+    if (unit_is(&tick->common.engine->units[tick->plan->leader], STATE_RUNNING)) {
         begin_ramp(tick);
     } else if (!admittance_is_stopping(&leader->admittance)) {
         double target = within_travel(tick, leader->admittance.motion.position);
-        bool arrived = fabs(target - axis->signals.out.actuator.position) <= settled_distance(tick);
+        bool arrived =
+            fabs(target - tick->signals->out.actuator.position) <= settled_distance(tick);
         if ((arrived && is_still(tick)) || --axis->actuator.stop_ticks_left <= 0)
             begin_ramp(tick);
     }
@@ -129,8 +134,8 @@ static void follow_stop(const struct axis_tick *tick)
 static void ramp_down(const struct axis_tick *tick)
 {
     struct actuator_state *state = &tick->axis->actuator;
-    struct pva *out = &tick->axis->signals.out.actuator;
-    double dt = tick->engine->config->period;
+    struct pva *out = &tick->signals->out.actuator;
+    double dt = tick->common.engine->config->period;
     double ticks_left = (double)state->stop_ticks_left--;
     double velocity = is_still(tick) ? 0 : out->velocity * (ticks_left - 1) / ticks_left + 0.0;
     double free_position = out->position + dt * (out->velocity + velocity) / 2;
@@ -149,6 +154,8 @@ static void ramp_down(const struct axis_tick *tick)
 static double gliding_rate_limit(const struct axis_config *config,
                                  const struct actuator_state *state)
 {
+    if (isinf(config->actuator.params.rate_limit))
+        return INFINITY;
     double remaining =
         state->glide_ticks_left ? (double)state->glide_ticks_left / (double)state->glide_ticks : 0;
     return blend(state->glide_rate_limit, config->actuator.params.rate_limit, remaining);
@@ -162,32 +169,31 @@ void actuation_retune(const struct axis_config *old, const struct axis_config *n
         return;
     state->glide_rate_limit =
         lesser(gliding_rate_limit(old, state), greater(target, fabs(state->next.velocity)));
-    state->glide_ticks = state->glide_ticks_left = new->plan.retune_ticks;
+    state->glide_ticks = state->glide_ticks_left = new->unit.plan.retune_ticks;
 }
 
 /* A demand that nobody has written is no demand for 0. */
 static void take_demand(const struct axis_tick *tick)
 {
     int slot = SLOT(in.actuator.demand);
-    if (input_is_given(tick, slot))
-        inputs_take(tick, slot, slot + 1, true);
+    if (inputs_are_given(&tick->common, BIT(slot)))
+        inputs_take(&tick->common, slot, slot + 1, true);
 }
 
 static void warn_of_limits(const struct axis_tick *tick)
 {
-    const struct axis *axis = tick->axis;
-    double demand = axis->signals.in.actuator.demand, reachable = within_travel(tick, demand);
+    double demand = tick->signals->in.actuator.demand, reachable = within_travel(tick, demand);
     if (reachable != demand)
-        tick->axis->warnings |= WARNING(DEFLECTION_LIMIT);
-    if (fabs(reachable - axis->signals.out.actuator.position) > tick->plan->actuator.error_limit)
-        tick->axis->warnings |= WARNING(RATE_LIMIT);
+        tick->unit->warnings |= WARNING(DEFLECTION_LIMIT);
+    if (fabs(reachable - tick->signals->out.actuator.position) > tick->plan->actuator.error_limit)
+        tick->unit->warnings |= WARNING(RATE_LIMIT);
 }
 
 /* Publishes the state before the update. False between two samples. */
 static bool begin_sample(const struct axis_tick *tick)
 {
     struct actuator_state *state = &tick->axis->actuator;
-    struct pva *out = &tick->axis->signals.out.actuator;
+    struct pva *out = &tick->signals->out.actuator;
     if (state->ticks_to_sample > 0) {
         state->ticks_to_sample--;
         return false;
@@ -205,7 +211,10 @@ static bool step_axis(const struct axis_tick *tick)
     if (state->mode == ACTUATOR_FOLLOWS_STOP)
         follow_stop(tick);
     if (state->mode == ACTUATOR_HOLDS) {
-        tick->axis->signals.out.actuator.acceleration = 0;
+        /* A demand that went with its writer must not be resumed by the next one's run. */
+        if (!inputs_are_given(&tick->common, BIT(SLOT(in.actuator.demand))))
+            tick->signals->in.actuator.demand = state->next.position;
+        tick->signals->out.actuator.acceleration = 0;
         return false;
     }
     if (state->mode == ACTUATOR_RAMPS_DOWN) {
@@ -220,20 +229,20 @@ static bool step_axis(const struct axis_tick *tick)
     return samples;
 }
 
-void actuation_step(struct engine *engine, const struct input_frame *frame)
+void actuation_step(struct engine *engine, const struct input_frame *frame, struct unit_span span)
 {
     struct actuator_job jobs[MAX_AXES];
     struct actuator_coefficients gliding[MAX_AXES];
     int count = 0;
 
-    for (int i = 0; i < engine->config->axis_count; i++) {
+    for (int i = span.first; i < span.first + span.count; i++) {
         struct axis_tick tick = axis_tick(engine, frame, i);
         struct actuator_state *state = &tick.axis->actuator;
         if (!tick.config->actuator.present)
             continue;
         if (step_axis(&tick)) {
-            jobs[count] = (struct actuator_job){
-                &tick.plan->actuator, tick.axis->signals.in.actuator.demand, &state->next};
+            jobs[count] = (struct actuator_job){&tick.plan->actuator,
+                                                tick.signals->in.actuator.demand, &state->next};
             if (state->glide_ticks_left || state->beyond != 0) {
                 struct actuator_params params = tick.config->actuator.params;
                 params.rate_limit = gliding_rate_limit(tick.config, state);

@@ -1,4 +1,4 @@
-#include "admitd/axis_log.h"
+#include "admitd/unit_log.h"
 
 #include <inttypes.h>
 
@@ -10,7 +10,7 @@
 #define BURST_LINES 20
 #define MISSED_INTERVAL_NS (60 * NS_PER_S)
 
-static void say(struct allowance *allowance, enum log_level level, const char *axis,
+static void say(struct allowance *allowance, enum log_level level, const char *unit,
                 const char *words)
 {
     int64_t now = clock_now(), from = allowance->spent_until > now ? allowance->spent_until : now;
@@ -19,20 +19,21 @@ static void say(struct allowance *allowance, enum log_level level, const char *a
         return;
     }
     if (allowance->skipped)
-        log_message(level, "%s: %s (lines left out before this one: %ld)", axis, words,
+        log_message(level, "%s: %s (lines left out before this one: %ld)", unit, words,
                     allowance->skipped);
     else
-        log_message(level, "%s: %s", axis, words);
+        log_message(level, "%s: %s", unit, words);
     *allowance = (struct allowance){.spent_until = from + LINE_COST_NS};
 }
 
-static void log_news(struct logged_axis *logged, const struct config *config,
-                     const struct axis_news *news)
+static void log_news(struct logged_unit *logged, const struct config *config,
+                     const struct unit_news *news)
 {
-    const char *name = config->engine.axes[news->axis].name;
+    const char *name = config->engine.units[news->unit]->name;
     struct buffer words = {0};
-    if (news->command) {
-        const char *command = signal_table[SLOT(in.reset) + __builtin_ctz(news->command)].path;
+    if (news->command != NO_COMMAND) {
+        const struct signal_table *table = unit_table(config->engine.units[news->unit]);
+        const char *command = table->at[table->command_slots[news->command]].path;
         buffer_printf(&words, "%s%s: %s", command, news->refusal ? " is dropped" : "",
                       news->refusal ? refusal_words[news->refusal] : "accepted");
         say(&logged->others, news->refusal ? LEVEL_WARNING : LEVEL_INFO, name, words.data);
@@ -50,7 +51,7 @@ static void log_news(struct logged_axis *logged, const struct config *config,
     buffer_free(&words);
 }
 
-static void log_warnings(struct logged_axis *logged, const char *name, uint32_t warnings)
+static void log_warnings(struct logged_unit *logged, const char *name, uint64_t warnings)
 {
     int64_t now = clock_now();
     /* A dropped command has had its own line, with the reason. */
@@ -62,28 +63,27 @@ static void log_warnings(struct logged_axis *logged, const char *name, uint32_t 
     }
 }
 
-static void log_missed_ticks(struct axis_log *log, const struct exchange *exchange)
+static void log_missed_ticks(struct unit_log *log, const struct exchange *exchange)
 {
-    struct snapshot snapshot;
-    board_read(&exchange->board, 0, &snapshot);
-    if (snapshot.facts.missed == log->missed || clock_now() < log->missed_quiet_until)
+    struct tick_facts facts = board_facts(&exchange->board);
+    if (facts.missed == log->missed || clock_now() < log->missed_quiet_until)
         return;
     log_message(LEVEL_WARNING, "missed ticks: %" PRIu64 " more, %" PRIu64 " since the start",
-                snapshot.facts.missed - log->missed, snapshot.facts.missed);
-    log->missed = snapshot.facts.missed;
+                facts.missed - log->missed, facts.missed);
+    log->missed = facts.missed;
     log->missed_quiet_until = clock_now() + MISSED_INTERVAL_NS;
 }
 
-void axis_log_update(struct axis_log *log, struct exchange *exchange)
+void unit_log_update(struct unit_log *log, struct exchange *exchange)
 {
     const struct config *config = exchange->config;
-    struct axis_news news;
+    struct unit_news news;
     /* Bounded, as a client that toggles run could keep the ring from ever being empty. */
     for (size_t left = exchange->news.capacity / sizeof news;
          left && ring_take(&exchange->news, &news, sizeof news); left--)
-        log_news(&log->axes[news.axis], config, &news);
-    for (int i = 0; i < config->engine.axis_count; i++)
-        log_warnings(&log->axes[i], config->engine.axes[i].name,
+        log_news(&log->units[news.unit], config, &news);
+    for (int i = 0; i < config->engine.unit_count; i++)
+        log_warnings(&log->units[i], config->engine.units[i]->name,
                      atomic_exchange(&exchange->warnings_seen[i], 0));
     log_missed_ticks(log, exchange);
 }

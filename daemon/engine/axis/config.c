@@ -1,0 +1,100 @@
+#include "engine/axis/config.h"
+
+#include "base/hash.h"
+#include "schema/value.h"
+#include "schema/walk.h"
+
+#define OWNER struct axis_config
+static const struct param supervision_rows[] = {
+    {ROW("guardedStart", BOOL, OWNER, unit.supervision.guarded_start), .fallback = "false",
+     .help = "run needs a rising edge after a start and after a cleared fault, the held setpoint "
+             "outlasts a restart, and every start is at a live referencePVA/position"},
+    UNIT_LIMIT_ROWS("m"),
+    {ROW("oscillation", BOOL, OWNER, watches_oscillation), .fallback = "false",
+     .help = "Sustained oscillation of the setpoint is fault 6"},
+    {ROW("oscillationFrequency", NUMBER, OWNER, oscillation.min_frequency), .unit = "Hz",
+     .fallback = "2", NOT_NEGATIVE, .flags = ABOVE_MIN,
+     .help = "Slower swinging is taken to be meant"},
+    {ROW("oscillationSpeed", NUMBER, OWNER, oscillation.min_speed), .unit = "m/s",
+     .fallback = "0.005", NOT_NEGATIVE, .flags = ABOVE_MIN,
+     .help = "A swing counts once it is this fast"},
+    {ROW("oscillationCycles", INTEGER, OWNER, oscillation.cycles), .fallback = "5", RANGE(2, 10000),
+     .help = "How many cycles make it sustained"},
+    {ROW("trackReference", BOOL, OWNER, tracks_reference), .fallback = "false",
+     .help = "While running but disabled, the setpoint follows referencePVA/position"},
+    UNIT_GROUP_ROW,
+    {0},
+};
+
+static struct param connect_rows[AXIS_INPUT_COUNT + 1];
+
+__attribute__((constructor(SIGNAL_TABLE_PRIORITY + 1))) static void fill_connect_rows(void)
+{
+    connect_rows_fill(connect_rows, &axis_signal_table);
+}
+
+const struct param axis_rows[] = {
+    UNIT_HEAD_ROWS(supervision_rows),
+    {ROW("startPosition", NUMBER, OWNER, start_position), .unit = "m", ANY_VALUE,
+     .help = "Where the machine is at the start, if no client writes referencePVA/position"},
+    UNIT_TIMING_ROWS,
+    UNIT_CONNECT_ROW(OWNER, connect_rows),
+    {ROW("sensor", GROUP, OWNER, sensor), .members = sensor_rows,
+     .help = "Conditions measuredTorque, ahead of the dead zone"},
+    {ROW("admittance", GROUP, OWNER, admittance), .members = admittance_rows, .flags = OPTIONAL,
+     .help = "The admittance model"},
+    {ROW("actuator", GROUP, OWNER, actuator), .members = actuator_rows, .flags = OPTIONAL,
+     .help = "The actuator model"},
+    {ROW("world", GROUP, OWNER, world), .members = world_rows, .flags = OPTIONAL,
+     .help = "A simulated hand and wall, whose force is added to measuredTorque"},
+    {0},
+};
+
+static void hash_leaf(const struct visit *visit, void *hash)
+{
+    if (!param_is_leaf(visit->param))
+        return;
+    struct buffer text = {0};
+    value_format(visit->param, visit->field, &text);
+    *(uint64_t *)hash = hash_bytes(*(uint64_t *)hash, text.data, text.size + 1);
+    buffer_free(&text);
+}
+
+static uint64_t hash_group(const struct param *group, const void *owner)
+{
+    uint64_t hash = HASH_START;
+    param_walk(group, param_field(group, owner), "", hash_leaf, &hash);
+    return hash;
+}
+
+void axis_prepare(struct axis_config *axis, double period, double default_retune_time)
+{
+    struct axis_plan *plan = &axis->plan;
+    unit_prepare(&axis->unit,
+                 (axis->admittance.present ? BIT(BLOCK_ADMITTANCE) : 0) |
+                     (axis->actuator.present ? BIT(BLOCK_ACTUATOR) : 0),
+                 period, default_retune_time);
+    axis->unit.plan.has_start_position = !isnan(axis->start_position);
+    axis->unit.plan.unused_homes = (axis->admittance.present ? 0 : BIT(HOME_CANCELLER)) |
+                                   (axis->world.present ? 0 : BIT(HOME_WORLD));
+
+    if (axis->admittance.present) {
+        admittance_prepare(&plan->admittance, &axis->admittance, period);
+        sensor_prepare(&plan->sensor, &axis->sensor, period);
+        plan->canceller = axis->admittance.canceller;
+        plan->canceller.slow_samples = (int)clamp(
+            plan->canceller.slow_samples, CANCELLER_MIN_SLOW_SAMPLES, CANCELLER_MAX_SAMPLES);
+        plan->admittance_hash = hash_group(param_find(axis_rows, "admittance"), axis);
+        plan->sensor_hash = hash_group(param_find(axis_rows, "sensor"), axis);
+        plan->canceller_hash = hash_group(param_find(admittance_rows, "anc"), &axis->admittance);
+    }
+    if (axis->actuator.present) {
+        double wanted = axis->actuator.params.sampling_time;
+        plan->sample_ticks = wanted > 0 ? llround(wanted / period) : 1;
+        plan->sample_time = wanted > 0 ? wanted : period;
+        plan->actuator = actuator_fold(&axis->actuator.params, plan->sample_time);
+    }
+    plan->has_world = axis->world.present;
+    if (axis->world.present)
+        world_prepare(&plan->world, &axis->world, period);
+}

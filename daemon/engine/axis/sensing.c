@@ -1,0 +1,100 @@
+#include "engine/axis/sensing.h"
+
+#include "engine/commands.h"
+#include "model/admittance/glide.h"
+
+#define FORCE_SLOT SLOT(in.admittance.measured_torque)
+
+/* The world's sensor has whichever sign makes the axis give way to the hand. */
+static double world_reading(const struct axis_tick *tick, double hand_input)
+{
+    const struct axis *axis = tick->axis;
+    /* What this tick will publish: between two samples, `next` lies in the future. */
+    struct actuator_motion machine = axis->actuator.next;
+    if (axis->actuator.ticks_to_sample > 0)
+        machine = (struct actuator_motion){tick->signals->out.actuator.position,
+                                           tick->signals->out.actuator.velocity};
+    if (!tick->config->actuator.present)
+        machine = (struct actuator_motion){axis->admittance.motion.position,
+                                           axis->admittance.motion.setpoint_velocity};
+    double sign = glide_gains(&axis->admittance.glide, &tick->plan->admittance.gains).force_sign;
+    return copysign(1, sign) * world_step(&tick->plan->world, &tick->axis->history->world,
+                                          machine.position, machine.velocity, hand_input);
+}
+
+/* A waiting axis has no setpoint yet, but a tare there must take the same load off. */
+static double machine_position(const struct axis_tick *tick)
+{
+    if (!unit_is(tick->unit, STATE_WAITING))
+        return tick->axis->admittance.motion.position;
+    if (reference_is_known(&tick->common) || isnan(tick->config->start_position))
+        return tick->signals->in.admittance.reference.position;
+    return tick->config->start_position;
+}
+
+/* A force that nobody has written is no reading of 0, which an offset would turn into a push. */
+static bool force_is_usable(const struct axis_tick *tick)
+{
+    return !(tick->unit->warnings & WARNING(BAD_FORCE)) &&
+           (tick->plan->has_world || inputs_are_given(&tick->common, BIT(FORCE_SLOT)));
+}
+
+double table_input(const struct axis_tick *tick, int which)
+{
+    bool driven = tick->plan->driven & BIT(which);
+    return driven ? engine_signal(tick->common.engine, tick->plan->table_inputs[which]) : 0;
+}
+
+/* Before the reading is averaged in. */
+static void watch_tare(const struct axis_tick *tick)
+{
+    struct axis *axis = tick->axis;
+    struct sensor_state *sensor = &axis->sensor;
+    if (!admittance_is_stopping(&axis->admittance))
+        admittance_stop(&tick->plan->admittance, &axis->admittance,
+                        tick->config->unit.plan.stop_ticks);
+    /* A machine that is still braking loads the sensor with its own inertia. */
+    if (admittance_is_stopping(&axis->admittance)) {
+        sensor_tare(&tick->plan->sensor, sensor);
+        sensor->tare_ticks_left++;
+    }
+
+    struct tare_force force = {sensor->tare_count || force_is_usable(tick), tick->plan->has_world};
+    enum tare_verdict verdict = tare_watch(&tick->common, force, sensor->tare_ticks_left == 1);
+    if (verdict == TARE_IS_DROPPED)
+        sensor_abandon_tare(sensor);
+    sensor->tare_ticks_left += verdict == TARE_WAITS;
+}
+
+double sense_force(const struct axis_tick *tick)
+{
+    struct axis *axis = tick->axis;
+    const struct sensor_model *sensor = &tick->plan->sensor;
+    double *reading = &tick->signals->in.admittance.measured_torque;
+    double load_input =
+        sensor->load.driven ? table_input(tick, LOAD_TABLE) : machine_position(tick);
+    if (tick->plan->has_world && !unit_is(tick->unit, STATE_WAITING))
+        *reading =
+            clamp(*reading + world_reading(tick, table_input(tick, HAND_TABLE)), -LARGEST, LARGEST);
+    if (unit_is_told(&tick->common, COMMAND_TARE) &&
+        tare_is_accepted(&tick->common,
+                         (struct tare_force){force_is_usable(tick), tick->plan->has_world}))
+        sensor_tare(sensor, &axis->sensor);
+    bool was_taring = axis->sensor.tare_ticks_left;
+    if (was_taring)
+        watch_tare(tick);
+
+    tick->unit->supervisor.calibrated_force =
+        sensor_calibrate(sensor, &axis->sensor, *reading, force_is_usable(tick), load_input);
+    double force = sensor_filter(sensor, &axis->sensor, tick->unit->supervisor.calibrated_force);
+    if (was_taring && !axis->sensor.tare_ticks_left)
+        canceller_restart(&tick->axis->history->canceller);
+    tick->signals->out.sensor = (struct sensor_outputs){axis->sensor.tare_ticks_left > 0,
+                                                        sensor->scale * axis->sensor.tare + 0.0};
+
+    /* A reading too large to use counts as 0 for the model, but it is over any range. */
+    double raw = input_peek(&tick->common, FORCE_SLOT);
+    if (fabs(raw) > LARGEST)
+        tick->unit->supervisor.calibrated_force = clamp(raw, -NO_LIMIT, NO_LIMIT);
+    return force;
+}
