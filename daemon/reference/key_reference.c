@@ -61,8 +61,9 @@ static void print_entry(const struct format *format, const struct param *row, bo
         buffer_printf(&range, " items");
 
     buffer_printf(&help, "%s", row->help);
-    if (row->preset.key)
-        buffer_printf(&help, ". Its %s defaults to %s", row->preset.key, row->preset.value);
+    if (row->member_default.key)
+        buffer_printf(&help, ". Its %s defaults to %s", row->member_default.key,
+                      row->member_default.value);
     if (row->flags & ARITHMETIC)
         buffer_printf(&help, ". Takes arithmetic");
     if (row->alias)

@@ -15,8 +15,8 @@ const struct param *param_find(const struct param *rows, const char *key)
 
 const char *param_fallback(const struct param *group, const struct param *member)
 {
-    if (group && group->preset.key && strcmp(group->preset.key, member->key) == 0)
-        return group->preset.value;
+    if (group && group->member_default.key && strcmp(group->member_default.key, member->key) == 0)
+        return group->member_default.value;
     return member->fallback;
 }
 

@@ -59,7 +59,7 @@ struct list {
 };
 
 /* Gives one member of a group another default than its row has. */
-struct preset {
+struct member_default {
     const char *key, *value;
 };
 
@@ -76,7 +76,7 @@ struct param {
     const char *const *choices; /* ends with NULL */
     const struct param *members;
     size_t size;
-    struct preset preset;
+    struct member_default member_default;
 };
 
 /* The start of a row: ROW("key", NUMBER, struct thing, member), then its named fields. */

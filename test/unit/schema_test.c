@@ -32,7 +32,7 @@ static void check_default(const struct param *row, const char *fallback)
 static int check_rows(const struct param *group)
 {
     int count = 0;
-    ck_assert(!group->preset.key || param_find(group->members, group->preset.key));
+    ck_assert(!group->member_default.key || param_find(group->members, group->member_default.key));
     for (const struct param *row = group->members; row->key; row++, count++) {
         ck_assert_msg(row->help && *row->help, "%s has no help", row->key);
         ck_assert_ptr_eq(param_find(group->members, row->key), row);
