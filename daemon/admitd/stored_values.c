@@ -45,9 +45,9 @@ int stored_values_forget(struct stored_values *values, const char *path)
 
 void stored_values_put(struct stored_values *values, const struct stored_value *entry)
 {
-    int old = stored_values_find(values, entry->path);
-    if (old >= 0)
-        remove_at(values, old);
+    for (int i = values->count - 1; i >= 0; i--)
+        if (strcmp(values->at[i].path, entry->path) == 0)
+            remove_at(values, i);
     values->at = reallocate(values->at, (size_t)values->count + 1, sizeof *values->at);
     values->at[values->count++] = (struct stored_value){
         duplicate(entry->path), duplicate(entry->value), duplicate(entry->file_value),

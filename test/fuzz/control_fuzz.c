@@ -51,6 +51,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (!folder)
         start_daemon();
+    /* Each set reads the file as it is on disk, which may hold anything. */
+    struct listing draft = listing_of_draft((const char *)data, size);
+    listing_free(&draft);
+
     bool accepted = ask((const char *)data, size);
     if (tuning.running->hash == tuning.first->hash)
         return 0;

@@ -62,7 +62,8 @@ def test_a_tag_that_was_to_give_the_value_is_the_cause(check, old, new):
     assert done.returncode == 1 and re.search(r"tags such as !\w+ are not supported", done.stderr)
 
 
-@pytest.mark.parametrize("address, host", [("127.0.0.010:502", "127.0.0.8"), ("127.000.0.001", None)])
+@pytest.mark.parametrize("address, host", [("127.0.0.010:502", "127.0.0.8"),
+                                           ("127.000.0.001", None)])
 def test_an_octal_part_of_an_address_is_named(check, address, host):
     done = check(PLAIN + f"devices: [{{name: d, address: '{address}', "
                          "read: [{name: f, address: 0}]}]\n")

@@ -1,6 +1,8 @@
-"""Which of the file and a set value wins, and what a full disk does to both and to flight records."""
+"""Which of the file and a set value wins, and what a full disk does to it and to records."""
 
+import itertools
 import os
+import random
 from pathlib import Path
 
 import pytest
@@ -122,6 +124,33 @@ def test_a_renamed_axis_keeps_its_values_until_they_are_unset(start_daemon):
     assert restart(daemon).get(MASS) == 3
     daemon.ctl("unset", "lift")
     assert "lift" not in (daemon.state_dir / "set-values.yaml").read_text()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_newest_edit_wins_in_any_order_of_events(start_daemon, seed):
+    generator, fresh = random.Random(seed), itertools.count(100)
+    keys = {"massLookup": MASS, "measuredTorqueDeadZone": "x/admittance/measuredTorqueDeadZone"}
+    on_disk = dict.fromkeys(keys, 2)
+    loaded, running, newest = dict(on_disk), dict(on_disk), dict(on_disk)
+    daemon = start_daemon(tuned(**on_disk))
+    for _ in range(60):
+        key = generator.choice(list(keys))
+        event = generator.choice(["edit", "edit", "set", "set", "unset", "reload", "restart"])
+        if event == "edit":
+            on_disk[key] = newest[key] = next(fresh)
+            daemon.write(tuned(**on_disk))
+        elif event == "set":
+            value = generator.choice([next(fresh), on_disk[key], loaded[key], running[key]])
+            running[key] = newest[key] = value
+            daemon.ctl("set", keys[key], value)
+        elif event == "unset":
+            running[key], newest[key] = loaded[key], on_disk[key]
+            daemon.ctl("unset", keys[key])
+        else:
+            loaded, running = dict(on_disk), dict(newest)
+            restart(daemon) if event == "restart" else daemon.ctl("reload")
+        assert daemon.ctl("get", *keys.values()).stdout.split()[1::2] == [
+            str(value) for value in running.values()]
 
 
 def block_store(daemon):
