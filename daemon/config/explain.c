@@ -71,6 +71,12 @@ void explain_fault(const struct config *config, int fault, double detail, struct
                       "cannot hold it; reset brings the setpoint to the drive, then clear",
                       source_name(config, as_index(detail, SOURCE_COUNT)));
         break;
+    case FAULT_NO_CONTACT:
+        buffer_printf(out,
+                      "forceTarget met nothing within %.4g, which is forceControl/maxSearch or the "
+                      "end of travel",
+                      detail);
+        break;
     default:
         buffer_printf(out, "the setpoint or its velocity passed 1e9; give the axis limits");
     }

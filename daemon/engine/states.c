@@ -14,6 +14,7 @@ const char *const fault_names[FAULT_COUNT] = {
     "shutdown",
     "numeric",
     "drive elsewhere",
+    "no contact",
 };
 
 const char *const refusal_words[REFUSAL_COUNT] = {

@@ -25,6 +25,7 @@ enum fault {
     FAULT_SHUTDOWN,        /* - */
     FAULT_NUMERIC,         /* - */
     FAULT_DRIVE_ELSEWHERE, /* the device, as a source */
+    FAULT_NO_CONTACT,      /* how far it searched */
     FAULT_COUNT,
 };
 

@@ -48,4 +48,12 @@ const struct warning_text warning_texts[WARNING_COUNT] = {
                               "position: reset brings the setpoint to the drive"},
     [WARN_SLOW_CLOCK] = {"slowClock", "the client that paces the tick is slower than the period, "
                                       "so the model runs slow; stops keep their time"},
+    [WARN_NO_FORCE_CONTROL] = {"noForceControl",
+                               "forceTarget is ignored, as there is no forceControl section"},
+    [WARN_BAD_FORCE_TARGET] = {"badForceTarget", "forceTarget" ZEROED},
+    [WARN_BAD_PAYLOAD] = {"badPayloadMass",
+                          "payloadMass is negative or not finite, and keeps its last good value"},
+    [WARN_BAD_SLOW] = {"badSlow", "slowPositive or slowNegative is outside 0 to 1, and keeps its "
+                                  "last good value"},
+    [WARN_JERK_LIMIT] = {"jerkLimit", "the setpoint is at its jerk limit"},
 };

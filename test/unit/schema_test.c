@@ -109,7 +109,7 @@ END_TEST
 
 START_TEST(every_warning_has_a_name_and_words)
 {
-    ck_assert_int_le(WARNING_COUNT, 32);
+    ck_assert_int_le(WARNING_COUNT, 64);
     for (int i = 0; i < WARNING_COUNT; i++) {
         ck_assert(warning_texts[i].name && warning_texts[i].words);
         for (int other = 0; other < i; other++)

@@ -1,0 +1,170 @@
+#include "model/stabilizer.h"
+
+#include "model/lowpass.h"
+
+#define INPUT_OMEGA 100
+#define OUTPUT_OMEGA 50
+#define SWING_SPEED 5e-3
+#define TREMOR_SPEED 5e-4
+#define LONGEST_SWING 1.0
+#define HOLD_TIME 1.0
+#define DECAY_TIME 3.0
+/* Of stiffness times T, which is the least damping that is stable. */
+#define ALARM_MARGIN 1.5
+#define CALM_MARGIN 2.5
+#define MOST_FACTOR 100
+/* Below this share of the tuned damping, nobody can feel what is added, and it ends. */
+#define LEAST_SHARE 0.01
+
+#define OWNER struct stabilizer_params
+const struct param stabilizer_rows[] = {
+    {ROW("enable", BOOL, OWNER, enable), .fallback = "false",
+     .help = "Add damping while a stiff grip or contact makes the setpoint swing"},
+    {ROW("delay", DURATION, OWNER, delay), .fallback = "10ms", RANGE(0, 10),
+     .help = "From a setpoint to the force that it causes, without admitd's own filters"},
+    {0},
+};
+
+void stabilizer_prepare(struct stabilizer_model *model, const struct stabilizer_params *params,
+                        double filter_lag, double dt)
+{
+    *model = (struct stabilizer_model){.enable = params->enable,
+                                       .dt = dt,
+                                       .lag = params->delay + dt / 2 + filter_lag,
+                                       .input_share = decayed_share(INPUT_OMEGA * dt),
+                                       .output_share = decayed_share(OUTPUT_OMEGA * dt),
+                                       .decay_share = decayed_share(dt / DECAY_TIME)};
+}
+
+static void begin_swing(struct swing *swing, const struct stabilizer_state *state, double direction)
+{
+    swing->direction = direction;
+    swing->age = 0;
+    swing->least_force = swing->most_force = state->force;
+    swing->least_position = swing->most_position = state->position;
+}
+
+/* True if it has ended, by reaching `speed` the other way. */
+static bool follow_swing(struct swing *swing, const struct stabilizer_state *state, double velocity,
+                         double speed, double dt)
+{
+    swing->age += dt;
+    swing->least_force = lesser(swing->least_force, state->force);
+    swing->most_force = greater(swing->most_force, state->force);
+    swing->least_position = lesser(swing->least_position, state->position);
+    swing->most_position = greater(swing->most_position, state->position);
+    if (fabs(velocity) < speed || velocity * swing->direction > 0)
+        return false;
+    if (swing->direction != 0)
+        return true;
+    begin_swing(swing, state, copysign(1, velocity));
+    return false;
+}
+
+static double swing_stiffness(const struct swing *swing)
+{
+    double stroke = swing->most_position - swing->least_position;
+    return stroke > TINY ? (swing->most_force - swing->least_force) / stroke : 0;
+}
+
+static void end_swing(struct swing *swing, const struct stabilizer_state *state, bool counts)
+{
+    swing->count = counts ? swing->count + 1 : 0;
+    swing->last_age = swing->age;
+    swing->last_stiffness = swing_stiffness(swing);
+    begin_swing(swing, state, -swing->direction);
+}
+
+static bool is_alarming(const struct stabilizer_model *model, const struct swing *swing,
+                        double damping)
+{
+    return swing->age < LONGEST_SWING &&
+           ALARM_MARGIN * swing_stiffness(swing) * model->lag > damping;
+}
+
+static bool is_like(double a, double b)
+{
+    return fabs(a - b) <= 0.2 * greater(a, b);
+}
+
+/* Noise makes tremors too, but not one like another, against the stiffness that is known. */
+static bool is_same_grip(const struct stabilizer_state *state)
+{
+    const struct swing *tremor = &state->tremor;
+    double stiffness = swing_stiffness(tremor);
+    return stiffness > state->stiffness / 2 && is_like(stiffness, tremor->last_stiffness) &&
+           is_like(tremor->age, tremor->last_age);
+}
+
+static void damp(const struct stabilizer_model *model, struct stabilizer_state *state,
+                 double stiffness, double damping)
+{
+    double calm = lesser(CALM_MARGIN * stiffness * model->lag, MOST_FACTOR * damping);
+    state->needed = greater(state->needed, calm - damping);
+    state->hold_time = HOLD_TIME;
+}
+
+static void watch(const struct stabilizer_model *model, struct stabilizer_state *state,
+                  struct stabilizer_input input)
+{
+    double share = state->is_watching ? model->input_share : 1;
+    lowpass_step(&state->force, share, input.force);
+    lowpass_step(&state->position, share, input.position);
+    state->is_watching = true;
+
+    struct swing *swing = &state->swing, *tremor = &state->tremor;
+    if (follow_swing(swing, state, input.velocity, SWING_SPEED, model->dt)) {
+        end_swing(swing, state, is_alarming(model, swing, input.damping));
+        if (swing->count >= 2) {
+            state->stiffness = swing->last_stiffness;
+            damp(model, state, state->stiffness, input.damping);
+        }
+    }
+    /* If the grip is still stiff as the damping fades, that shows long before anyone feels it. */
+    if (follow_swing(tremor, state, input.velocity, TREMOR_SPEED, model->dt)) {
+        end_swing(tremor, state,
+                  state->needed > 0 && is_alarming(model, tremor, input.damping) &&
+                      is_same_grip(state));
+        if (tremor->count >= 4)
+            damp(model, state, lesser(tremor->last_stiffness, state->stiffness), input.damping);
+    }
+}
+
+static void fade(const struct stabilizer_model *model, struct stabilizer_state *state, double least)
+{
+    if (state->hold_time > 0)
+        state->hold_time -= model->dt;
+    else
+        state->needed -= model->decay_share * state->needed;
+    lowpass_step(&state->added, model->output_share, state->needed);
+    if (state->hold_time <= 0 && state->added < least)
+        state->needed = state->added = 0;
+}
+
+static void stop_watching(struct stabilizer_state *state)
+{
+    state->is_watching = false;
+    state->swing = state->tremor = (struct swing){0};
+}
+
+void stabilizer_step(const struct stabilizer_model *model, struct stabilizer_state *state,
+                     struct stabilizer_input input)
+{
+    if (model->enable)
+        watch(model, state, input);
+    else
+        stop_watching(state);
+    fade(model, state, greater(LEAST_SHARE * input.damping, 1e-9));
+}
+
+void stabilizer_rest(const struct stabilizer_model *model, struct stabilizer_state *state)
+{
+    stop_watching(state);
+    fade(model, state, greater(LEAST_SHARE * state->stiffness * model->lag / MOST_FACTOR, 1e-9));
+}
+
+struct stabilizer_factors stabilizer_factors(const struct stabilizer_state *state, double damping)
+{
+    double factor = damping > 0 ? lesser(1 + state->added / damping, MOST_FACTOR) : 1;
+    return (struct stabilizer_factors){factor, sqrt(sqrt(factor))};
+}
