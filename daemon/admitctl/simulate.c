@@ -39,8 +39,13 @@ static void tell_news(struct simulation *simulation, int unit, double time)
         return;
 
     progress_end(&simulation->progress);
-    FOR_EACH_BIT (bit, fresh)
-        fprintf(stderr, "%g s: %s: %s\n", time, name, warning_texts[bit].words);
+    FOR_EACH_BIT (bit, fresh) {
+        const struct unit *own = &simulation->engine->units[unit];
+        struct buffer words = {0};
+        explain_warning(own->config, own->signals, (int)bit, &words);
+        fprintf(stderr, "%g s: %s: %s\n", time, name, words.data);
+        buffer_free(&words);
+    }
     if (out->fault != 0 && out->fault != told->fault) {
         struct buffer words = {0};
         explain_fault(simulation->config, (int)out->fault, out->fault_detail, &words);

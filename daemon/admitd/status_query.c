@@ -25,12 +25,16 @@ static json_t *times_of(const struct histogram *histogram)
                      to_seconds(histogram_percentile(histogram, 1)));
 }
 
-static json_t *warnings_of(uint64_t warnings)
+static json_t *warnings_of(const struct unit_config *unit, const double *signals, uint64_t warnings)
 {
     json_t *list = json_array();
-    FOR_EACH_BIT (bit, warnings)
-        json_array_append_new(list, json_pack("{ss ss}", "name", warning_texts[bit].name, "text",
-                                              warning_texts[bit].words));
+    FOR_EACH_BIT (bit, warnings) {
+        struct buffer words = {0};
+        explain_warning(unit, signals, (int)bit, &words);
+        json_array_append_new(
+            list, json_pack("{ss ss?}", "name", warning_texts[bit].name, "text", words.data));
+        buffer_free(&words);
+    }
     return list;
 }
 
@@ -82,7 +86,7 @@ static json_t *unit_status(const struct config *config, const struct board_view 
     put(status, "valid", json_boolean(out->valid != 0));
     put(status, "fault", json_integer((int)out->fault));
     put(status, "faultText", json_string(fault.data));
-    put(status, "warnings", warnings_of(warnings_in(out)));
+    put(status, "warnings", warnings_of(unit, view_signals(view, index), warnings_in(out)));
     for (const struct status_row *row = unit->kind->status; row->key; row++)
         put(status, row->key, row_value(unit, view_signals(view, index), row));
     put(status, "inputAge", unit->plan.sources ? number(out->input_age) : NULL);

@@ -14,8 +14,13 @@
 static struct config_source source_of(const struct tuning *tuning, const struct buffer *text,
                                       const struct setting *settings, int count)
 {
-    return (struct config_source){tuning->file, buffer_text(text), text->size,
-                                  FOR_MACHINE,  settings,          count};
+    return (struct config_source){tuning->file,
+                                  buffer_text(text),
+                                  text->size,
+                                  FOR_MACHINE,
+                                  settings,
+                                  count,
+                                  text == &tuning->text ? tuning->running : NULL};
 }
 
 static bool list_values(struct config_source source, struct listing *listing, struct error *error)

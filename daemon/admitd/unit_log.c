@@ -51,14 +51,28 @@ static void log_news(struct logged_unit *logged, const struct config *config,
     buffer_free(&words);
 }
 
-static void log_warnings(struct logged_unit *logged, const char *name, uint64_t warnings)
+static void log_warning(const struct exchange *exchange, int index, int warning)
+{
+    const struct unit_config *unit = exchange->config->engine.units[index];
+    struct board_view view;
+    struct buffer words = {0};
+    view_init(&view, &exchange->board);
+    view_read(&view, BIT(index));
+    explain_warning(unit, view_signals(&view, index), warning, &words);
+    log_message(LEVEL_WARNING, "%s: warning: %s", unit->name, words.data);
+    buffer_free(&words);
+    view_free(&view);
+}
+
+static void log_warnings(struct logged_unit *logged, const struct exchange *exchange, int index,
+                         uint64_t warnings)
 {
     int64_t now = clock_now();
     /* A dropped command has had its own line, with the reason. */
     FOR_EACH_BIT (bit, warnings & ~WARNING(COMMAND_DROPPED)) {
         int64_t *seen_at = &logged->warning_seen_at[bit];
         if (*seen_at == 0 || now - *seen_at > WARNING_MEMORY_NS)
-            log_message(LEVEL_WARNING, "%s: warning: %s", name, warning_texts[bit].words);
+            log_warning(exchange, index, (int)bit);
         *seen_at = now;
     }
 }
@@ -83,7 +97,6 @@ void unit_log_update(struct unit_log *log, struct exchange *exchange)
          left && ring_take(&exchange->news, &news, sizeof news); left--)
         log_news(&log->units[news.unit], config, &news);
     for (int i = 0; i < config->engine.unit_count; i++)
-        log_warnings(&log->units[i], config->engine.units[i]->name,
-                     atomic_exchange(&exchange->warnings_seen[i], 0));
+        log_warnings(&log->units[i], exchange, i, atomic_exchange(&exchange->warnings_seen[i], 0));
     log_missed_ticks(log, exchange);
 }

@@ -203,6 +203,11 @@ static bool bind_group(struct loader *loader, const struct param *group, const s
     if (!(group->flags & TABLE))
         return bind_members(loader, group, node, members, path);
 
+    const struct param *each = param_find(group->members, "perDirection");
+    if (each && node->kind == NODE_SEQUENCE) {
+        param_set_defaults(group, members);
+        return bind_several(loader, each, node, param_field(each, members), path);
+    }
     /* A table cut off in mid-save must not turn into its default. */
     if (node->kind == NODE_SEQUENCE || node_is_blank(node))
         return REFUSE_AT(loader, node, path, "a table is one number, or {x: [...], y: [...]}");

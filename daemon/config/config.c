@@ -108,7 +108,13 @@ static bool read_values(struct loader *loader)
         engine_config_add(&config->engine, unit_kinds[i].kind, config->units[i].items,
                           config->units[i].count);
     if (ok && config->engine.unit_count == 0)
-        return REFUSE(loader, "", "axes", "it is missing or empty, so there is nothing to run");
+        return REFUSE(
+            loader, "", "axes",
+            "it is missing or empty, and there are no arms either, so there is nothing to run");
+    for (int i = 0; ok && i < config->engine.unit_count; i++) {
+        const struct kind_row *row = kind_row_of(config->engine.units[i]);
+        ok = !row->read_files || row->read_files(loader, config->engine.units[i]);
+    }
     for (int i = 0; ok && i < source->setting_count; i++)
         ok = bind_setting(loader, &source->settings[i]);
     return ok;

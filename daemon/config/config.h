@@ -63,6 +63,8 @@ struct config_source {
     enum strictness strictness;
     const struct setting *settings;
     int setting_count;
+    const struct config
+        *running; /* optional: what it has read from other files is not read again */
 };
 
 /* NULL on failure; the error reads "FILE:LINE:COLUMN: key path: cause". */

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "schema/warning.h"
+
 const char *source_name(const struct config *config, int source)
 {
     int device = source - FIRST_DEVICE_SOURCE;
@@ -51,7 +53,7 @@ void explain_fault(const struct config *config, int fault, double detail, struct
         break;
     case FAULT_FOLLOWING_ERROR:
         buffer_printf(out,
-                      "the setpoint is %.4g from referencePVA/position, beyond "
+                      "the setpoint is %.4g from its reference position, beyond "
                       "supervision/maxFollowingError; reset brings them together",
                       detail);
         break;
@@ -94,4 +96,14 @@ struct unit_counts count_units(const struct config *config)
                                span.count == 1 ? span.kind->name : span.kind->list.key);
     }
     return counts;
+}
+
+void explain_warning(const struct unit_config *unit, const double *signals, int warning,
+                     struct buffer *out)
+{
+    size_t before = out->size;
+    if (unit->kind->explain_warning)
+        unit->kind->explain_warning(unit, signals, warning, out);
+    if (out->size == before)
+        buffer_printf(out, "%s", warning_texts[warning].words);
 }

@@ -16,3 +16,7 @@ struct unit_counts {
 
 /* As in "2 axes, 1 arm". */
 struct unit_counts count_units(const struct config *config);
+
+/* Appends a warning in words. `signals` are the unit's own. */
+void explain_warning(const struct unit_config *unit, const double *signals, int warning,
+                     struct buffer *out);

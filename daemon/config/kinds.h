@@ -11,6 +11,8 @@ struct kind_row {
     bool (*validate)(struct loader *loader, struct unit_config *unit);
     /* Optional: resolves what else it reads of other units, once its inputs have been routed. */
     bool (*link)(struct loader *loader, struct unit_config *unit);
+    /* Optional, and first of all: fills in the values that come from other files. */
+    bool (*read_files)(struct loader *loader, struct unit_config *unit);
 };
 
 /* Ends with {0}. Units are numbered in this order, and shared memory needs the axes first. */

@@ -1,47 +1,8 @@
 #include "config/validate_axis.h"
 
-#include "config/paths.h"
+#include "config/tables.h"
 #include "engine/axis/config.h"
 #include "schema/units.h"
-
-/* Closer points would make a slope that overflows. */
-#define CLOSEST_POINTS 1e-12
-
-struct table_check {
-    struct loader *loader;
-    bool ok;
-};
-
-static bool check_table_shape(struct loader *loader, const char *path,
-                              const struct table_params *table)
-{
-    int length = table_length(table), x_count = table->x.count, y_count = table->y.count;
-    if (length > y_count)
-        return REFUSE(loader, path, "numPoints", "it is %d, but y has %d points", length, y_count);
-    if (table->point_count == UNSET ? x_count != y_count && (x_count || y_count > 1)
-                                    : x_count < length && length > 1)
-        return REFUSE(loader, path, y_count ? "y" : "x",
-                      "x has %d points and y has %d; each x needs its y", x_count, y_count);
-
-    for (int i = 1; i < length; i++)
-        if (!(table->x.at[i] - table->x.at[i - 1] >= CLOSEST_POINTS))
-            return REFUSE(
-                loader, path, "x",
-                "unsorted: point %d (%g) is not above point %d (%g); x must rise strictly", i + 1,
-                table->x.at[i], i, table->x.at[i - 1]);
-    if (table->symmetric && length > 1 && table->x.at[0] < 0)
-        loader_warn(loader, path, "x",
-                    "the table is symmetric, so its negative side is never used; to use it, add "
-                    "symmetric: false");
-    return true;
-}
-
-static void check_if_table(const struct visit *visit, void *context)
-{
-    struct table_check *check = context;
-    if (check->ok && (visit->param->flags & TABLE))
-        check->ok = check_table_shape(check->loader, visit->path, visit->field);
-}
 
 static const char *broken_rule(enum admittance_table table, const struct lookup *lookup, int i)
 {
@@ -259,10 +220,7 @@ bool validate_axis(struct loader *loader, struct unit_config *unit)
         return REFUSE(loader, axis->unit.name, "",
                       "an axis needs a model: admittance, actuator or both");
 
-    struct table_check tables = {loader, true};
-    param_walk(&(struct param){.members = axis_rows}, axis, axis->unit.name, check_if_table,
-               &tables);
-    if (!tables.ok)
+    if (!check_table_shapes(loader, unit))
         return false;
 
     axis_prepare(axis, loader->config->period, loader->config->retune_time);
@@ -274,29 +232,20 @@ bool validate_axis(struct loader *loader, struct unit_config *unit)
 }
 
 static bool route_table(struct loader *loader, struct axis_config *axis, int which,
-                        const struct table_params *table, const char *block, const char *key)
+                        const struct table_params *table)
 {
-    if (!table->input[0])
-        return true;
-    char prefix[FULL_PATH_SIZE], path[FULL_PATH_SIZE];
-    path_extend(prefix, axis->unit.name, block);
-    path_extend(path, prefix, key);
-    struct signal_ref *signal = &axis->plan.table_inputs[which];
-    if (!config_find_signal(loader->config, table->input, signal, loader->error))
-        return REFUSE_AS_TOLD(loader, path, "input");
-    axis->plan.driven |= BIT(which);
-    axis->unit.plan.needs |= BIT(signal->unit);
-    return true;
+    axis->plan.driven |= table->input[0] ? BIT(which) : 0;
+    return !table->input[0] ||
+           link_table(loader, &axis->unit, table, &axis->plan.table_inputs[which]);
 }
 
 static bool route_tables(struct loader *loader, struct axis_config *axis)
 {
     for (int i = 0; i < ADMITTANCE_TABLE_COUNT; i++)
-        if (!route_table(loader, axis, i, &axis->admittance.tables[i], "admittance",
-                         admittance_table_key(i)))
+        if (!route_table(loader, axis, i, &axis->admittance.tables[i]))
             return false;
-    return route_table(loader, axis, LOAD_TABLE, &axis->sensor.load, "sensor", "loadLookup") &&
-           route_table(loader, axis, HAND_TABLE, &axis->world.hand, "world", "hand");
+    return route_table(loader, axis, LOAD_TABLE, &axis->sensor.load) &&
+           route_table(loader, axis, HAND_TABLE, &axis->world.hand);
 }
 
 bool link_axis(struct loader *loader, struct unit_config *unit)

@@ -10,7 +10,8 @@ double input_peek(const struct unit_tick *tick, int slot)
 static bool is_good(const struct signal_entry *signal, double value)
 {
     /* Written so that NaN fails. */
-    return value >= signal->min && value <= signal->max;
+    return (value >= signal->min && value <= signal->max) ||
+           (value == 0 && (signal->flags & MAY_BE_ZERO));
 }
 
 void inputs_take_slots(const struct unit_tick *tick, slot_mask slots, bool takes_held)
@@ -68,7 +69,9 @@ bool reference_is_known(const struct unit_tick *tick)
     FOR_EACH_BIT (slot, tick->config->plan.whereabouts)
         if (!position_is_known(tick, (int)slot))
             return false;
-    return tick->config->plan.whereabouts;
+    const struct unit_kind *kind = tick->config->kind;
+    return tick->config->plan.whereabouts &&
+           (!kind->reference_is_usable || kind->reference_is_usable(tick));
 }
 
 bool reference_is_in_use(const struct unit_tick *tick)

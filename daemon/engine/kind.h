@@ -13,6 +13,7 @@
 #define MAX_HOMES 4
 #define MAX_HELD_WORDS 63
 
+struct buffer;
 struct engine;
 struct engine_config;
 struct error;
@@ -64,6 +65,9 @@ struct unit_kind {
 
     /* Optional: what a block is, to follow "it has no". */
     const char *(*block_name)(int block);
+    /* Optional, from any thread: appends its own words for a warning, or nothing for the usual. */
+    void (*explain_warning)(const struct unit_config *unit, const double *signals, int warning,
+                            struct buffer *out);
 
     /* Gives each unit its `state`, and returns what the kind's units share, for `destroy`. */
     void *(*create)(struct engine *engine, struct unit_span span);
@@ -78,7 +82,9 @@ struct unit_kind {
     bool (*at_rest)(const struct unit *unit);
     /* Takes the kind's own inputs, obeys reset and tare, and sets the kind's own outputs. */
     void (*step)(struct engine *engine, const struct input_frame *frame, struct unit_span span);
-    /* Optional: whether the cause of a latched fault of the kind's own is still there. */
+    /* Optional: whether reference inputs that are each good also make sense together. */
+    bool (*reference_is_usable)(const struct unit_tick *tick);
+    /* Optional: whether a cause of the latched fault that only the kind knows is still there. */
     bool (*cause_remains)(const struct unit_tick *tick);
     /* Optional: it knows where it is and would stand still, so lost retained state does not matter.
      */

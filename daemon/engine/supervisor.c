@@ -26,17 +26,13 @@ static void check_timing(const struct unit_tick *tick, const struct input_frame 
 
 static bool fault_cause_remains(const struct unit_tick *tick)
 {
-    switch (tick->unit->supervisor.fault) {
-    case FAULT_STALE_INPUT:
-        return stale_source(tick) >= 0;
-    case FAULT_FORCE:
-        return exceeds(tick->unit->supervisor.calibrated_force,
-                       tick->config->supervision.max_force);
-    case FAULT_SHUTDOWN:
-        return true;
-    default:
-        return tick->config->kind->cause_remains && tick->config->kind->cause_remains(tick);
-    }
+    const struct supervisor_state *supervisor = &tick->unit->supervisor;
+    const struct unit_kind *kind = tick->config->kind;
+    return supervisor->fault == FAULT_SHUTDOWN ||
+           (supervisor->fault == FAULT_STALE_INPUT && stale_source(tick) >= 0) ||
+           (supervisor->fault == FAULT_FORCE &&
+            exceeds(supervisor->calibrated_force, tick->config->supervision.max_force)) ||
+           (kind->cause_remains && kind->cause_remains(tick));
 }
 
 static unit_mask faulted_units(const struct engine *engine)

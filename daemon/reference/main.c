@@ -41,8 +41,15 @@ static void print_signals(const char *title, const struct unit_kind *kind, int f
 {
     printf("\n### %s of %s\n\n| path | unit | offset | type | meaning |\n|---|---|---|---|---|\n",
            title, kind->list.key);
-    for (int slot = first; slot < end; slot++)
-        print_signal(&kind->signals->at[slot]);
+    const struct signal_entry *entries = kind->signals->at;
+    for (int slot = first; slot < end; slot++) {
+        /* Of a row that repeats, as for each joint, the first two show the pattern. */
+        int earlier = 0;
+        for (int other = first; other < slot; other++)
+            earlier += entries[other].row == entries[slot].row;
+        if (earlier < 2)
+            print_signal(&entries[slot]);
+    }
 }
 
 static void print_all_signals(void)

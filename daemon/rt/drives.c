@@ -117,8 +117,9 @@ void drives_take_placings(struct drives *drives, const struct engine *engine)
 {
     for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
         struct signal_ref input;
-        if (whereabouts_of(engine->config, drive->signal, &input) &&
-            engine->units[input.unit].was_reset_to_reference)
+        if (!whereabouts_of(engine->config, drive->signal, &input))
+            input = drive->signal;
+        if (engine->units[input.unit].was_reset_to_reference)
             atomic_store(&drive->confirmed, engine_signal(engine, input));
         else if (isnan(atomic_load(&drive->confirmed)) &&
                  engine->units[drive->signal.unit].out->valid)

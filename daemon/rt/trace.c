@@ -123,8 +123,8 @@ static bool is_worth_a_record(const struct unit *unit)
     if (fault == FAULT_SHUTDOWN) {
         bool moves = false;
         for (int slot = 0; slot < table->count; slot++)
-            moves |=
-                (table->at[slot].flags & HAS_RATES) && fabs(unit->signals[slot + 1]) > LEAST_SPEED;
+            moves |= (table->at[slot].flags & (HAS_RATES | RATE)) &&
+                     fabs(unit->signals[slot + !(table->at[slot].flags & RATE)]) > LEAST_SPEED;
         return moves;
     }
     return fault != FAULT_NONE && fault != FAULT_RESTARTED && fault != FAULT_OTHER_UNIT;

@@ -25,6 +25,8 @@ enum signal_flag {
     WRAPS = 1 << 9,          /* a counter: in an integer register it wraps, and never saturates */
     ENABLES = 1 << 10,       /* while this output is 0, the setpoint stands whatever the state */
     PLACED_FIRST = 1 << 11,  /* at a start it has its value before any later unit is placed */
+    RATE = 1 << 12, /* a velocity apart from its position: 0 to a drive that gets no position */
+    MAY_BE_ZERO = 1 << 13, /* 0 is good too, outside the range, and means "as if not written" */
 };
 
 struct signal {

@@ -33,7 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static inline struct config *load_text(const char *text, size_t size, struct error *error)
 {
-    return config_load(&(struct config_source){"fuzz", text, size, FOR_SIMULATION, NULL, 0}, error);
+    return config_load(&(struct config_source){"fuzz", text, size, FOR_SIMULATION, NULL, 0, NULL},
+                       error);
 }
 
 static inline struct config *load_known_good(const char *text)

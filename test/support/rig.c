@@ -35,7 +35,7 @@ static struct config *load(const char *yaml, enum rig_mode mode)
     struct config *config =
         config_load(&(struct config_source){"rig", copy, strlen(copy),
                                             mode == OFFLINE ? FOR_SIMULATION : FOR_MACHINE,
-                                            settings, setting_count},
+                                            settings, setting_count, NULL},
                     &error);
     REQUIRE(config, "%s in\n%.2000s", error.text, copy);
     return config;

@@ -202,7 +202,7 @@ static bool validate_puck(struct loader *loader, struct unit_config *unit)
 }
 
 const struct kind_row unit_kinds[] = {
-    {&axis_kind, validate_axis, link_axis},
-    {&puck_kind, validate_puck, NULL},
+    {&axis_kind, validate_axis, link_axis, NULL},
+    {&puck_kind, validate_puck, NULL, NULL},
     {0},
 };

@@ -16,9 +16,9 @@ static struct error error;
 
 static struct config *try_load(const char *yaml, size_t size, const struct setting *setting)
 {
-    return config_load(
-        &(struct config_source){"f.yaml", yaml, size, FOR_SIMULATION, setting, setting != NULL},
-        &error);
+    return config_load(&(struct config_source){"f.yaml", yaml, size, FOR_SIMULATION, setting,
+                                               setting != NULL, NULL},
+                       &error);
 }
 
 static struct config *load(const char *yaml)

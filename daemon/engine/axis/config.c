@@ -1,8 +1,6 @@
 #include "engine/axis/config.h"
 
-#include "base/hash.h"
-#include "schema/value.h"
-#include "schema/walk.h"
+#include "schema/digest.h"
 
 #define OWNER struct axis_config
 static const struct param supervision_rows[] = {
@@ -50,21 +48,9 @@ const struct param axis_rows[] = {
     {0},
 };
 
-static void hash_leaf(const struct visit *visit, void *hash)
-{
-    if (!param_is_leaf(visit->param))
-        return;
-    struct buffer text = {0};
-    value_format(visit->param, visit->field, &text);
-    *(uint64_t *)hash = hash_bytes(*(uint64_t *)hash, text.data, text.size + 1);
-    buffer_free(&text);
-}
-
 static uint64_t hash_group(const struct param *group, const void *owner)
 {
-    uint64_t hash = HASH_START;
-    param_walk(group, param_field(group, owner), "", hash_leaf, &hash);
-    return hash;
+    return param_hash(group, param_field(group, owner));
 }
 
 void axis_prepare(struct axis_config *axis, double period, double default_retune_time)

@@ -102,6 +102,7 @@ void arm_sense(struct arm_work *work, const struct rotation *flange)
     }
     work->outputs->sensed_force = vec3_length(load.linear);
     work->outputs->sensed_torque = vec3_length(load.angular);
+    work->outputs->tare_offset = sensing->tare;
     work->outputs->taring = sensing->tare_ticks_left > 0;
 
     double share = work->model->lowpass_share;

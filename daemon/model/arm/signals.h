@@ -37,9 +37,14 @@ struct arm_outputs {
     double dexterity;
     double held_by_joints, held_by_walls, held_by_singularity;
     double taring;
+    struct screw tare_offset;
     struct arm_joint_outputs joints[MAX_JOINTS];
 };
 
-/* Offsets are within the structs above. The joints' paths start with jointN/, N from 1. */
+/* Offsets are within the structs above. The joints' paths start with jointN/, N from 1, and
+ * their registers are joint 1's. The pose's rows are only for an arm with no URDF. */
 extern const struct signal arm_input_rows[], arm_joint_input_rows[];
+extern const struct signal arm_pose_input_rows[], arm_pose_output_rows[];
 extern const struct signal arm_output_rows[], arm_joint_output_rows[];
+
+#define ARM_FIRST_OUTPUT_REGISTER 200

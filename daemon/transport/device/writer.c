@@ -153,9 +153,12 @@ static void apply_gate(struct device_writer *writer, int64_t unit)
     double *signals = view_signals(&writer->view, unit);
     bool is_open = writer->open_units & BIT(unit);
     view_status(&writer->view, unit)->valid = is_open;
-    for (int slot = 0; !is_open && slot < table->count; slot++)
+    for (int slot = 0; !is_open && slot < table->count; slot++) {
         if (table->at[slot].flags & HAS_RATES)
             signals[slot + 1] = signals[slot + 2] = 0;
+        if (table->at[slot].flags & RATE)
+            signals[slot] = 0;
+    }
     for (const struct gate_lane *lane = gate->lanes;
          is_open && lane < gate->lanes + gate->lane_count; lane++) {
         int slot = lane->drive->signal.slot;
