@@ -5,6 +5,7 @@
 #include "admitctl/check/contact.h"
 #include "admitctl/command.h"
 #include "config/explain.h"
+#include "config/load.h"
 #include "config/paths.h"
 #include "schema/units.h"
 

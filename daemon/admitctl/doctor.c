@@ -15,6 +15,7 @@
 #include "admitctl/status_view.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "config/load.h"
 #include "rt/realtime.h"
 #include "schema/units.h"
 

@@ -6,6 +6,7 @@
 #include "admitctl/command.h"
 #include "admitctl/export/source.h"
 #include "config/config.h"
+#include "config/load.h"
 #include "engine/axis/config.h"
 
 static enum exit_status refuse_target(const struct invocation *call, const char *given)

@@ -4,6 +4,7 @@
 #include "admitctl/command.h"
 #include "admitctl/map/iec.h"
 #include "base/number.h"
+#include "config/load.h"
 
 #define PARAGRAPH_REGISTERS 100
 

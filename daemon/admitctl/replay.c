@@ -8,6 +8,7 @@
 #include "base/number.h"
 #include "config/explain.h"
 #include "config/listing.h"
+#include "config/load.h"
 #include "config/paths.h"
 #include "model/numeric.h"
 #include "record/recording.h"

@@ -6,6 +6,7 @@
 #include "admitctl/trace_writer.h"
 #include "base/memory.h"
 #include "config/explain.h"
+#include "config/load.h"
 #include "engine/engine.h"
 #include "schema/units.h"
 #include "schema/warning.h"

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/memory.h"
 #include "config/document.h"
+#include "config/load.h"
 #include "config/paths.h"
 #include "record/recorder.h"
 

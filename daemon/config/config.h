@@ -67,15 +67,6 @@ struct config_source {
         *running; /* optional: what it has read from other files is not read again */
 };
 
-/* NULL on failure; the error reads "FILE:LINE:COLUMN: key path: cause". */
-struct config *config_load(const struct config_source *source, struct error *error);
-struct config *config_load_file(const char *path, enum strictness strictness, struct error *error);
-
-/* The values only, each in range but not checked against each other. The engine cannot run it. */
-struct config *config_read_values(const struct config_source *source, struct error *error);
-
-void config_free(struct config *config);
-
 static inline const struct device_config *config_device(const struct config *config, int index)
 {
     return (const struct device_config *)config->devices.items + index;

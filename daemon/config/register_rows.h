@@ -1,7 +1,8 @@
-/* Rows that the Modbus server and devices share. Each is used under an OWNER. */
+/* Rows that the Modbus server and devices share. Each is used under an OWNER, with
+ * transport_config.h. */
 #pragma once
 
-#include "config/transport_config.h"
+#include "schema/param.h"
 
 #define SIGNAL_ROW                                                                                 \
     TEXT_ROW("signal", OWNER, signal),                                                             \

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "config/kinds.h"
 #include "config/listing.h"
+#include "config/load.h"
 
 #define WORD sizeof(uint64_t)
 #define VERSION_1_COMMANDS 7 /* the bits of `events` that were */

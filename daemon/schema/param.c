@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "schema/value.h"
-
 const struct param *param_find(const struct param *rows, const char *key)
 {
     for (; rows->key; rows++)
@@ -18,22 +16,6 @@ const char *param_fallback(const struct param *group, const struct param *member
     if (group && group->member_default.key && strcmp(group->member_default.key, member->key) == 0)
         return group->member_default.value;
     return member->fallback;
-}
-
-void param_set_defaults(const struct param *group, void *members)
-{
-    for (const struct param *row = group->members; row->key; row++) {
-        void *field = param_field(row, members);
-        if (row->type == PARAM_GROUP) {
-            param_set_defaults(row, field);
-        } else if (row->type != PARAM_LIST) {
-            const char *fallback = param_fallback(group, row);
-            struct error error;
-            value_unset(row, field);
-            if (fallback && !value_parse(row, fallback, field, &error))
-                abort(); /* a wrong row, which the first test finds */
-        }
-    }
 }
 
 void param_free_lists(const struct param *group, void *members)

@@ -109,8 +109,5 @@ const struct param *param_find(const struct param *rows, const char *key);
 /* A member's default within its group, which may be NULL. */
 const char *param_fallback(const struct param *group, const struct param *member);
 
-/* Gives every member of a group, or of a list's item, its default. */
-void param_set_defaults(const struct param *group, void *members);
-
 /* Frees the lists inside a group's struct. */
 void param_free_lists(const struct param *group, void *members);

@@ -291,3 +291,19 @@ void value_format(const struct param *param, const void *field, struct buffer *o
     else if (param->type == PARAM_TEXTS)
         format_texts(field, out);
 }
+
+void param_set_defaults(const struct param *group, void *members)
+{
+    for (const struct param *row = group->members; row->key; row++) {
+        void *field = param_field(row, members);
+        if (row->type == PARAM_GROUP) {
+            param_set_defaults(row, field);
+        } else if (row->type != PARAM_LIST) {
+            const char *fallback = param_fallback(group, row);
+            struct error error;
+            value_unset(row, field);
+            if (fallback && !value_parse(row, fallback, field, &error))
+                abort(); /* a wrong row, which the first test finds */
+        }
+    }
+}

@@ -22,3 +22,6 @@ void value_describe_range(const struct param *param, struct buffer *out);
 
 /* Appends text as a YAML scalar, quoted only where it has to be. */
 void yaml_format_text(const char *text, struct buffer *out);
+
+/* Gives every member of a group, or of a list's item, its default. */
+void param_set_defaults(const struct param *group, void *members);

@@ -4,6 +4,7 @@
 
 #include "arm64/cases.h"
 #include "config/config.h"
+#include "config/load.h"
 #include "support/random_config.h"
 
 #define RANDOM_CASES 200

@@ -6,6 +6,7 @@
 
 #include "bench/series.h"
 #include "config/config.h"
+#include "config/load.h"
 #include "engine/axis/kind.h"
 #include "model/admittance/bank.h"
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "bench/series.h"
 #include "config/config.h"
+#include "config/load.h"
 #include "engine/axis/kind.h"
 #include "engine/engine.h"
 

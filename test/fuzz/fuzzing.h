@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "config/config.h"
+#include "config/load.h"
 #include "engine/axis/kind.h"
 #include "engine/engine.h"
 

@@ -3,6 +3,7 @@
 #include "fuzz/fuzzing.h"
 #include "model/arm/arm.h"
 #include "model/arm/check.h"
+#include "schema/value.h"
 
 #define PERIOD 0.002
 

@@ -1,5 +1,6 @@
 /* Any bytes are refused with a place, or give a configuration that runs and dumps to itself. */
 #include "config/dump.h"
+#include "config/load.h"
 #include "fuzz/fuzzing.h"
 
 static void run_briefly(const struct config *config)

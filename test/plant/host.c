@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "config/load.h"
 #include "plant/plant.h"
 #include "support/suite.h"
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/load.h"
 #include "model/admittance/glide.h"
 #include "model/admittance/scalar/step.h"
 #include "support/fingerprint.h"

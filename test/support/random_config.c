@@ -1,5 +1,7 @@
 #include "support/random_config.h"
 
+#include "config/load.h"
+
 #include <math.h>
 
 struct writer {

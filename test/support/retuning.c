@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/load.h"
 #include "support/rig.h"
 
 int retune_after_braking(const char *yaml, void (*tick)(void))

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "config/document.h"
 #include "config/listing.h"
+#include "config/load.h"
 #include "config/paths.h"
 
 #define PREAMBLE                                                                                   \

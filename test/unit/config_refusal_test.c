@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "config/document.h"
+#include "config/load.h"
 #include "engine/axis/kind.h"
 #include "support/suite.h"
 

@@ -3,6 +3,7 @@
 
 #include "config/dump.h"
 #include "config/listing.h"
+#include "config/load.h"
 #include "support/random_config.h"
 #include "support/suite.h"
 

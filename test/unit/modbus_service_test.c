@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "config/load.h"
 #include "engine/axis/kind.h"
 #include "engine/engine.h"
 #include "rt/gather.h"

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "config/kinds.h"
+#include "config/load.h"
 #include "engine/axis/kind.h"
 #include "record/backlog.h"
 #include "record/recording.h"

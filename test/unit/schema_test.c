@@ -23,7 +23,10 @@ static void check_default(const struct param *row, const char *fallback)
     struct error error;
     ck_assert_msg(value_parse(row, fallback, &first, &error), "%s: %s", row->key, error.text);
     value_format(row, &first, &text);
-    ck_assert(value_parse(row, text.data, &second, &error));
+    /* A list of texts is written in brackets, which are the YAML reader's to take off. */
+    if (row->type == PARAM_TEXTS)
+        text.data[--text.size] = '\0';
+    ck_assert(value_parse(row, text.data + (row->type == PARAM_TEXTS), &second, &error));
     ck_assert(memcmp(first.texts.at, second.texts.at, sizeof first.texts.at) == 0 &&
               first.texts.count == second.texts.count);
     buffer_free(&text);

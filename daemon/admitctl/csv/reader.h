@@ -5,21 +5,10 @@
  */
 #pragma once
 
+#include "admitctl/csv/result.h"
 #include "base/error.h"
 
-#define CSV_MAX_ROW_BYTES (1L << 20)
-#define CSV_MAX_COLUMNS 16384
-/* How far the search for the header, or for a telling decimal mark, goes. */
-#define CSV_LOOK_AHEAD_LINES 1000
-#define CSV_LOOK_AHEAD_BYTES (4L << 20)
-
 struct csv_reader;
-
-enum csv_result {
-    CSV_ROW,
-    CSV_END,
-    CSV_ERROR,
-};
 
 /* Whether the caller has a use for a column of this name. It is also asked about titles' words. */
 typedef bool (*csv_knows_column)(const char *name, void *context);

@@ -1,23 +1,23 @@
 #include "admitctl/record/udp.h"
 
-#include <math.h>
+#include <jansson.h>
 #include <netdb.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/number.h"
 #include "config/paths.h"
 
 /* A longer row goes on in another datagram with the same time stamp. */
 #define DATAGRAM_BYTES 60000
+#define LONGEST_NUMBER 30 /* with its quotes, colon and comma */
 
 struct udp_stream {
     int fd;
     struct addrinfo *addresses, *address;
-    struct signal_path *names; /* none needs escaping */
-    struct buffer json;
+    struct signal_path *names;
     double start; /* Unix time, so that a second recording goes on after the first */
 };
 
@@ -57,19 +57,23 @@ struct udp_stream *udp_stream_open(const struct endpoint *to, const struct confi
 
 bool udp_stream_send(struct udp_stream *stream, const struct record_rows *rows, struct error *error)
 {
-    struct buffer *json = &stream->json;
     int i = 0;
     do {
-        buffer_clear(json);
-        buffer_printf(json, "{\"timestamp\":%s", number_format(stream->start + rows->time).text);
-        for (; i < rows->list.count && json->size < DATAGRAM_BYTES; i++)
-            if (isfinite(rows->values[i]))
-                buffer_printf(json, ",\"%s\":%s", stream->names[i].text,
-                              number_format(rows->values[i]).text);
-        buffer_printf(json, "}");
-        if (sendto(stream->fd, json->data, json->size, 0, stream->address->ai_addr,
-                   stream->address->ai_addrlen) < 0)
-            return FAIL(error, "--udp: cannot send: %m");
+        json_t *row = json_pack("{sf}", "timestamp", stream->start + rows->time);
+        /* jansson leaves out a number that is not finite. */
+        for (size_t size = 0; i < rows->list.count && size < DATAGRAM_BYTES; i++) {
+            json_object_set_new(row, stream->names[i].text, json_real(rows->values[i]));
+            size += strlen(stream->names[i].text) + LONGEST_NUMBER;
+        }
+        char *text = json_dumps(row, JSON_COMPACT);
+        bool sent = text && sendto(stream->fd, text, strlen(text), 0, stream->address->ai_addr,
+                                   stream->address->ai_addrlen) >= 0;
+        if (!sent)
+            error_set(error, "--udp: cannot send: %m");
+        free(text);
+        json_decref(row);
+        if (!sent)
+            return false;
     } while (i < rows->list.count);
     return true;
 }
@@ -81,7 +85,6 @@ void udp_stream_close(struct udp_stream *stream)
     if (stream->fd >= 0)
         close(stream->fd);
     freeaddrinfo(stream->addresses);
-    buffer_free(&stream->json);
     free(stream->names);
     free(stream);
 }
