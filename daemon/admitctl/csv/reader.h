@@ -5,33 +5,10 @@
  */
 #pragma once
 
-#include "admitctl/csv/result.h"
+#include "admitctl/csv/terms.h"
 #include "base/error.h"
 
 struct csv_reader;
-
-/* Whether the caller has a use for a column of this name. It is also asked about titles' words. */
-typedef bool (*csv_knows_column)(const char *name, void *context);
-
-struct csv_hints {
-    /* Tells the header from a title. If NULL or it knows no name, the most header-like row is used.
-     */
-    csv_knows_column knows;
-    void *context;
-    bool by_number; /* columns are asked for by number, so the table needs no header */
-    /*
-     * The writer may wait for an answer to each row. stdout is then flushed before each read, and
-     * the format is settled from the rows that have come.
-     */
-    bool answers_rows;
-};
-
-/* Tools whose tables need knowledge that is not in them. */
-enum csv_maker {
-    MADE_BY_ANY,
-    MADE_BY_ROS,
-    MADE_BY_TWINCAT,
-};
 
 /* Whether neither `path` nor stdout is a file, so that one program may be at the end of both. */
 bool csv_is_dialogue(const char *path);

@@ -1,7 +1,7 @@
 /* Cuts the text of a table into rows and cells. Private to the CSV reader. */
 #pragma once
 
-#include "admitctl/csv/result.h"
+#include "admitctl/csv/terms.h"
 #include "admitctl/csv/text_window.h"
 
 /* Any other separator is the character itself. */
