@@ -139,20 +139,17 @@ static void print_actuator(const struct axis_config *axis)
            params->max_deflection, params->rate_limit);
 }
 
-static void report_axis(const char *file, const struct config *config, int index,
-                        struct contact contact, const struct unit_words *units)
+static void report_tuning(struct subject subject, int index, struct contact contact,
+                          const struct unit_words *units)
 {
-    const struct axis_config *axis = axis_config_of(config->engine.units[index]);
-    struct report report = {.subject = {file, config, axis},
-                            .units = units,
-                            .axis = axis,
-                            .model = &axis->plan.admittance};
-    printf("\naxis %s, source %s\n", axis->unit.name, source_name(config, axis->unit.plan.source));
+    const struct axis_config *axis = subject.axis;
+    struct report report = {
+        .subject = subject, .units = units, .axis = axis, .model = &axis->plan.admittance};
     if (axis->admittance.present) {
         report.behaviour = behaviour_of(report.model);
         print_admittance(&report);
     }
-    if (axis->actuator.present)
+    if (axis->actuator.present && !subject.preset)
         print_actuator(axis);
     if (axis->admittance.present) {
         if (contact.stiffness > 0)
@@ -166,6 +163,22 @@ static void report_axis(const char *file, const struct config *config, int index
         advise(&report.subject, "supervision", "guardedStart",
                "it is off, so a run that is still set after a restart or a cleared fault starts "
                "the axis, perhaps away from the machine; set it to true");
+}
+
+static void report_axis(const char *file, const struct config *config, int index,
+                        struct contact contact, const struct unit_words *units)
+{
+    const struct unit_config *own = config->engine.units[index];
+    struct buffer said = {0};
+    printf("\naxis %s, source %s\n", own->name, source_name(config, own->plan.source));
+    for (int number = 0; number <= own->presets.count; number++) {
+        struct subject subject = {file, config, axis_config_of(unit_tuning(own, number)),
+                                  unit_preset_name(own, number), &said};
+        if (subject.preset)
+            printf("\naxis %s, preset %d, %s\n", own->name, number, subject.preset);
+        report_tuning(subject, index, contact, units);
+    }
+    buffer_free(&said);
 }
 
 /* A surface of K met at a radius r resists a turn with K r². */

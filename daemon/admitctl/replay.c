@@ -90,8 +90,7 @@ static bool enter_segment(struct replay *replay, bool after_gap, struct error *e
 
     int obstacle = engine_retune_obstacle(replay->engine, &replay->tuning->engine);
     if (obstacle >= 0) {
-        const struct unit_config *unit = replay->tuning->engine.units[obstacle];
-        unit->kind->explain_refusal(unit, error);
+        engine_explain_obstacle(&replay->tuning->engine, obstacle, error);
         error_prefix(error, "--config does not fit the recorded position: ");
         return false;
     }

@@ -92,6 +92,9 @@ static void lay_out_trouble(const struct page *page, const json_t *unit)
 {
     if (number_at(unit, "fault"))
         line(page, TONE_FAULT, "  %s", text_at(unit, "faultText"));
+    if (number_at(unit, "activePreset"))
+        line(page, TONE_PLAIN, "  preset %.0f, %s", number_at(unit, "activePreset"),
+             text_at(unit, "activePresetName"));
     if (json_is_false(json_object_get(unit, "enabled")))
         line(page, TONE_WARNING, "  disabled");
     if (json_is_true(json_object_get(unit, "taring")))
@@ -163,7 +166,8 @@ static void lay_out_unit(const struct page *page, const char *kind, json_t *unit
     bool valid = json_is_true(json_object_get(unit, "valid"));
     for (void *at = json_object_iter(unit); valid && at; at = json_object_iter_next(unit, at)) {
         const char *key = json_object_iter_key(at);
-        if (strcmp(key, "warnings") != 0 && strcmp(key, "inputAge") != 0)
+        if (strcmp(key, "warnings") != 0 && strcmp(key, "inputAge") != 0 &&
+            strcmp(key, "presets") != 0)
             lay_out_values(page, key, json_object_iter_value(at));
     }
     lay_out_trouble(page, unit);

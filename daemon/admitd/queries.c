@@ -36,10 +36,15 @@ static int visit_parameters(const struct view *view, const char *prefix, row_vis
         /* What is unset and cannot be set is clutter, unless it is asked for by name. */
         bool is_clutter = entry->needs_restart && strcmp(entry->value, "null") == 0 &&
                           strcmp(entry->path, prefix) != 0;
+        /* So is what a preset inherits, unless that preset is asked for. */
+        is_clutter |= entry->is_inherited && strlen(prefix) < (size_t)entry->preset_length;
         if (entry->is_structure || is_clutter || !path_is_within(entry->path, prefix))
             continue;
         bool was_set = stored_values_find(&view->tuning->stored, entry->path) >= 0;
-        const char *note = was_set ? "set" : entry->needs_restart ? "needs a restart" : "";
+        const char *note = entry->is_inherited    ? entry->written
+                           : was_set              ? "set"
+                           : entry->needs_restart ? "needs a restart"
+                                                  : "";
         call(&(struct row){entry->path, entry->value, entry->param->unit, note}, context);
         count++;
     }
@@ -145,12 +150,13 @@ bool query_get(const struct request_call *call)
 static void print_difference(const struct listed *file, const struct listed *running, void *context)
 {
     const struct request_call *call = context;
-    if (!(file && running) && !(file ? file : running)->is_structure)
+    const struct listed *either = file ? file : running;
+    if (!(file && running) && (!either->is_structure || either->preset_length))
         return;
-    const char *path = file ? file->path : running->path;
+    const char *path = either->path;
     bool was_set = stored_values_find(&call->tuning->stored, path) >= 0;
-    buffer_printf(&call->reply->data, "%s: %s -> %s (%s)\n", path, file ? file->value : "absent",
-                  running ? running->value : "absent",
+    buffer_printf(&call->reply->data, "%s: %s -> %s (%s)\n", path, file ? file->written : "absent",
+                  running ? running->written : "absent",
                   was_set ? "set" : "the file has changed since it was loaded");
 }
 

@@ -71,6 +71,14 @@ static json_t *row_value(const struct unit_config *unit, const double *signals,
     return list;
 }
 
+static json_t *preset_names(const struct unit_config *unit)
+{
+    json_t *names = json_array();
+    for (int number = 1; number <= unit->presets.count; number++)
+        json_array_append_new(names, json_string(unit_preset_name(unit, number)));
+    return names;
+}
+
 static json_t *unit_status(const struct config *config, const struct board_view *view, int index)
 {
     const struct unit_config *unit = config->engine.units[index];
@@ -90,6 +98,9 @@ static json_t *unit_status(const struct config *config, const struct board_view 
     for (const struct status_row *row = unit->kind->status; row->key; row++)
         put(status, row->key, row_value(unit, view_signals(view, index), row));
     put(status, "inputAge", unit->plan.sources ? number(out->input_age) : NULL);
+    put(status, "activePreset", json_integer((int)out->active_preset));
+    put(status, "activePresetName", json_string(unit_preset_name(unit, (int)out->active_preset)));
+    put(status, "presets", preset_names(unit));
     buffer_free(&fault);
     return status;
 }

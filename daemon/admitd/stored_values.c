@@ -76,7 +76,7 @@ static void put_against(struct stored_values *values, const char *value, const s
 {
     struct buffer table = {0};
     listing_format_table(file, key, &table);
-    stored_values_put(values, &(struct stored_value){key->path, (char *)value, key->value,
+    stored_values_put(values, &(struct stored_value){key->path, (char *)value, (char *)key->written,
                                                      table.data, .is_unused = false});
     buffer_free(&table);
 }
@@ -98,9 +98,9 @@ void stored_values_take_edit(struct stored_values *values, const char *path,
         const struct listed *loaded = listing_find(&views->loaded, wanted->path, i);
         const struct listed *on_disk = listing_find(&views->on_disk, wanted->path, i);
         stored_values_forget(values, wanted->path);
-        if (loaded && (strcmp(wanted->value, loaded->value) != 0 ||
-                       (on_disk && strcmp(wanted->value, on_disk->value) != 0)))
-            put_against(values, wanted->value, on_disk ? &views->on_disk : &views->loaded,
+        if (loaded && (strcmp(wanted->written, loaded->written) != 0 ||
+                       (on_disk && strcmp(wanted->written, on_disk->written) != 0)))
+            put_against(values, wanted->written, on_disk ? &views->on_disk : &views->loaded,
                         on_disk ? on_disk : loaded);
     }
 }
@@ -124,7 +124,7 @@ static bool file_is_newer(const struct stored_values *values, const struct listi
         if (!is_edited_with(key, entry->path))
             continue;
         const struct listed *now = listing_find(file, entry->path, (int)(key - file->entries));
-        if (!now || strcmp(now->value, entry->file_value) != 0 ||
+        if (!now || strcmp(now->written, entry->file_value) != 0 ||
             (entry->file_table && strcmp(entry->file_table, table) != 0))
             return true;
     }
@@ -150,9 +150,9 @@ void stored_values_reconcile(struct stored_values *values, const struct listing 
                         entry.value,
                         key ? "has been edited since and says " : "no longer has this key",
                         table.size ? table.data
-                        : key      ? key->value
+                        : key      ? key->written
                                    : "");
-        } else if (strcmp(entry.value, key->value) != 0) {
+        } else if (strcmp(entry.value, key->written) != 0) {
             put_against(&kept, entry.value, file, key);
         }
         buffer_free(&table);

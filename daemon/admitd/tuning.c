@@ -282,12 +282,24 @@ bool tuning_set(struct tuning *tuning, const struct setting *settings, int count
     return apply(tuning, next, &stored, "set", report, error);
 }
 
+static bool names_preset(const struct engine_config *config, const char *path)
+{
+    for (int i = 0; i < config->unit_count; i++) {
+        const struct unit_config *unit = config->units[i];
+        for (int number = 1; number <= unit->presets.count; number++)
+            if (strcmp(preset_path(unit, unit_preset(unit, number)->name).text, path) == 0)
+                return true;
+    }
+    return false;
+}
+
 /* The path may be an alias, or belong to an axis that the file no longer has. */
 static bool forget_below(const struct tuning *tuning, const char *path,
                          struct stored_values *stored, struct error *error)
 {
     struct found_param found;
     if ((*path && stored_values_forget(stored, path)) ||
+        names_preset(&tuning->running->engine, path) ||
         config_find_unit(tuning->running, path, error) >= 0)
         return true;
     if (!config_find_param(tuning->running, path, &found, error))

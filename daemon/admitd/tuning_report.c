@@ -6,9 +6,13 @@
 #include "config/behaviour.h"
 #include "engine/axis/config.h"
 
+/* The values of a preset that comes or goes are covered by the line for its list. */
 static void describe_change(const struct listed *old, const struct listed *new, void *out)
 {
-    line_printf(out, "%s: %s -> %s", new->path, old->value, new->value);
+    if (old && new)
+        line_printf(out, "%s: %s%s -> %s%s", new->path, old->value,
+                    old->is_inherited ? " (inherited)" : "", new->value,
+                    new->is_inherited ? " (inherited)" : "");
 }
 
 static void describe_effect(const char *axis, const char *what, struct range old, struct range new,
@@ -20,15 +24,25 @@ static void describe_effect(const char *axis, const char *what, struct range old
 }
 
 /* The tables are multiplied by coefficients, one of which is 2 unless the file says otherwise. */
-static void describe_effects(const struct axis_config *old, const struct axis_config *new,
-                             struct buffer *out)
+static void describe_effects(const char *path, const struct axis_config *old,
+                             const struct axis_config *new, struct buffer *out)
 {
     if (!new || !new->admittance.present)
         return;
     struct behaviour before = behaviour_of(&old->plan.admittance);
     struct behaviour after = behaviour_of(&new->plan.admittance);
-    describe_effect(new->unit.name, "mass", before.mass, after.mass, out);
-    describe_effect(new->unit.name, "damping", before.damping, after.damping, out);
+    describe_effect(path, "mass", before.mass, after.mass, out);
+    describe_effect(path, "damping", before.damping, after.damping, out);
+}
+
+static void describe_tunings(const struct unit_config *old, const struct unit_config *new,
+                             struct buffer *out)
+{
+    describe_effects(new->name, axis_config_of(old), axis_config_of(new), out);
+    for (int number = 1; number <= new->presets.count &&number <= old->presets.count; number++)
+        describe_effects(preset_path(new, unit_preset(new, number)->name).text,
+                         axis_config_of(unit_tuning(old, number)),
+                         axis_config_of(unit_tuning(new, number)), out);
 }
 
 void report_changes(const struct config *old, const struct config *new, struct tuning_report report)
@@ -38,8 +52,7 @@ void report_changes(const struct config *old, const struct config *new, struct t
     listing_free(&before);
     listing_free(&after);
     for (int i = 0; i < new->engine.unit_count; i++)
-        describe_effects(axis_config_of(old->engine.units[i]), axis_config_of(new->engine.units[i]),
-                         report.notes);
+        describe_tunings(old->engine.units[i], new->engine.units[i], report.notes);
     if (strcmp(buffer_text(&old->warnings), buffer_text(&new->warnings)) != 0)
         buffer_printf(report.notes, "%s", buffer_text(&new->warnings));
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "config/loader.h"
 #include "config/paths.h"
+#include "config/presets.h"
 #include "model/lookup.h"
 #include "schema/nearest.h"
 #include "schema/value.h"
@@ -122,8 +123,20 @@ static int find_homes(const struct param *group, const char *key, const struct p
         count++;
     }
     for (const struct param *row = group->members; row->key; row++)
-        count += param_is_leaf(row) ? 0 : find_homes(row, key, home);
+        count += param_is_leaf(row) || (row->flags & PRESET_ITEMS) ? 0 : find_homes(row, key, home);
     return count;
+}
+
+static bool refuse_key_in_preset(struct loader *loader, const struct param *presets,
+                                 const struct node *key, const char *path)
+{
+    struct buffer keys = {0};
+    for (const struct param *row = presets->members; row->key; row++)
+        buffer_printf(&keys, "%s%s", !keys.size ? "" : row[1].key ? ", " : " and ", row->key);
+    error_set(loader->error, "unknown key in a preset, which can have only %s", keys.data);
+    loader_locate(loader, key->place, path);
+    buffer_free(&keys);
+    return false;
 }
 
 static bool refuse_unknown_key(struct loader *loader, const struct param *group,
@@ -132,12 +145,15 @@ static bool refuse_unknown_key(struct loader *loader, const struct param *group,
     if (is_digits(key->text))
         return REFUSE_AT(loader, key, path,
                          "unknown key; if the comma before it is a decimal comma, write a point");
+    const struct param *home = NULL;
+    bool belongs_below = find_homes(group, key->text, &home) == 1;
+    if ((group->flags & PRESET_ITEMS) && !belongs_below)
+        return refuse_key_in_preset(loader, group, key, path);
     struct nearest nearest = nearest_to(key->text);
     for (const struct param *row = group->members; row->key; row++)
         nearest_offer(&nearest, row->key);
 
-    const struct param *home = NULL;
-    if (find_homes(&config_root, key->text, &home) == 1)
+    if (belongs_below || find_homes(&config_root, key->text, &home) == 1)
         return REFUSE_AT(loader, key, path,
                          "unknown key here, as it belongs %s%s: check its indentation; the nearest "
                          "valid key is '%s'",
@@ -153,6 +169,12 @@ static const struct node *find_key(const struct param *group, const struct node 
         if (param_find(group->members, mapping->pairs[i].key->text) == row)
             return mapping->pairs[i].key;
     return NULL;
+}
+
+static bool is_preset_name(const struct loader *loader, const struct param *row,
+                           const void *members)
+{
+    return param_field(row, members) == loader->preset;
 }
 
 static bool bind_pair(struct loader *loader, const struct param *group, const struct node *mapping,
@@ -171,6 +193,10 @@ static bool bind_pair(struct loader *loader, const struct param *group, const st
     if (earlier)
         return REFUSE_AT(loader, pair->key, path, "repeated key; '%s' is also on line %d",
                          earlier->text, earlier->place.line);
+    if (loader->preset && (row->flags & RESTART) && !is_preset_name(loader, row, members))
+        return REFUSE_AT(loader, pair->key, path,
+                         "a preset cannot change this, as only a restart can; write it in the "
+                         "unit's own tuning");
 
     loader_note_origin(loader, path, pair->key->place);
     note_tag(loader, pair->key, path);
@@ -189,6 +215,7 @@ static bool bind_members(struct loader *loader, const struct param *group, const
 
     for (const struct param *row = group->members; row->key && !loader->reading_setting; row++)
         if ((row->flags & REQUIRED) && !loader->skips_errors &&
+            (!loader->preset || is_preset_name(loader, row, members)) &&
             !find_key(group, node, node->count, row))
             return REFUSE(loader, path, row->key, "this %s is missing. %s",
                           row->flags & TABLE ? "table" : "key", row->help);
@@ -216,7 +243,9 @@ static bool bind_group(struct loader *loader, const struct param *group, const s
     /* The number replaces the whole table, but a lone point's x and count would change nothing. */
     struct table_params *table = members, old = *table;
     param_set_defaults(group, members);
-    if (!node_is_null(node) && old.y.count == 1 && table_length(&old) == 1) {
+    if (loader->preset)
+        preset_mark(loader->preset, group, members, true);
+    else if (!node_is_null(node) && old.y.count == 1 && table_length(&old) == 1) {
         table->x = old.x;
         table->point_count = old.point_count;
     }
@@ -233,7 +262,12 @@ static bool bind_list(struct loader *loader, const struct param *param, const st
     if (node->count > param->max || node->count < param->min)
         return REFUSE_AT(loader, node, path, "it has %d entries; it must have %g to %g",
                          node->count, param->min, param->max);
+    if (loader->reading_setting)
+        return REFUSE_AT(loader, node, path, "a list cannot be set; edit the file");
 
+    struct preset *outer = loader->preset;
+    if (outer)
+        preset_mark(outer, param, list, true);
     *list = (struct list){allocate(node->count, param->size), node->count};
     for (int i = 0; i < node->count; i++) {
         const struct node *entry = node->pairs[i].value, *name = node_get(entry, "name");
@@ -244,7 +278,10 @@ static bool bind_list(struct loader *loader, const struct param *param, const st
 
         char *item = list_item(param, list, i);
         param_set_defaults(param, item);
-        if (!bind_members(loader, param, entry, item, item_path))
+        loader->preset = preset_of_item(param, item);
+        bool ok = bind_members(loader, param, entry, item, item_path);
+        loader->preset = outer;
+        if (!ok)
             return false;
         for (int other = 0; other < i && (param->flags & NAMED_ITEMS); other++)
             if (strcmp(item, list_item(param, list, other)) == 0)
@@ -257,6 +294,14 @@ static bool bind_list(struct loader *loader, const struct param *param, const st
 static bool bind_by_type(struct loader *loader, const struct param *param, const struct node *node,
                          void *field, const char *path)
 {
+    bool is_one_value = param_is_leaf(param) || (param->flags & TABLE);
+    if (loader->preset && field != loader->preset && is_one_value) {
+        bool inherits = node->kind == NODE_SCALAR && strcmp(node->text, INHERITED) == 0;
+        if (inherits || param_is_leaf(param))
+            preset_mark(loader->preset, param, field, !inherits);
+        if (inherits)
+            return true;
+    }
     if (param->type == PARAM_GROUP)
         return bind_group(loader, param, node, field, path);
     if (param->type == PARAM_LIST)
@@ -301,7 +346,7 @@ bool bind_document(struct loader *loader, const struct node *root)
                          "this is version %d, and this admitd reads version %d",
                          loader->config->version, CONFIG_VERSION);
     note_tag(loader, root, "");
-    return bind_members(loader, &config_root, root, loader->config, "");
+    return bind_members(loader, &config_root, root, loader->config, "") && presets_inherit(loader);
 }
 
 bool bind_setting(struct loader *loader, const struct setting *setting)
@@ -309,6 +354,9 @@ bool bind_setting(struct loader *loader, const struct setting *setting)
     struct found_param found;
     if (!config_find_param(loader->config, setting->path, &found, loader->error))
         return false;
+    if (found.param->type == PARAM_LIST && (found.preset || (found.param->flags & PRESET_ITEMS)))
+        return FAIL(loader->error, "%s: a list cannot be set; edit the file and reload",
+                    found.path);
     if (found.needs_restart || found.param->type == PARAM_LIST)
         return FAIL(loader->error,
                     "%s: this cannot change while the daemon runs; edit the file and restart",
@@ -320,6 +368,7 @@ bool bind_setting(struct loader *loader, const struct setting *setting)
         document_parse(&document, setting->value, strlen(setting->value), &where, loader->error) &&
         (document.root || FAIL(loader->error, "the value is missing"));
     loader->reading_setting = true;
+    loader->preset = found.preset;
     if (ok) {
         loader_note_origin(loader, found.path, where);
         ok = bind_value(loader, found.param, document.root, found.field, found.path);
@@ -327,6 +376,7 @@ bool bind_setting(struct loader *loader, const struct setting *setting)
         loader_locate(loader, where, found.path);
     }
     loader->reading_setting = false;
+    loader->preset = NULL;
     document_free(&document);
     return ok;
 }

@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "model/lookup.h"
 #include "schema/value.h"
 #include "schema/walk.h"
 
-static void dump_members(const struct param *group, const void *members, int indent,
-                         struct buffer *out);
+/* Of a preset, only what it overrides. */
+static void dump_members(const struct param *group, const void *members,
+                         const struct preset *preset, int indent, struct buffer *out);
 
 /* Writes the items as mappings, then turns the start of each one's indent into its dash. */
 static void dump_items(const struct param *param, const struct list *list, int indent,
@@ -14,43 +16,72 @@ static void dump_items(const struct param *param, const struct list *list, int i
 {
     for (int i = 0; i < list->count; i++) {
         size_t start = out->size;
-        dump_members(param, list_item(param, list, i), indent + 2, out);
+        const void *item = list_item(param, list, i);
+        dump_members(param, item, preset_of_item(param, item), indent + 2, out);
         if (out->data && out->size > start)
             out->data[start + indent] = '-';
     }
 }
 
-static void dump_nested(const struct param *row, const void *field, int indent, struct buffer *out)
+static void dump_nested(const struct param *row, const void *field, const struct preset *preset,
+                        int indent, struct buffer *out)
 {
     struct buffer body = {0};
     if (row->type == PARAM_LIST)
         dump_items(row, field, indent + 2, &body);
     else
-        dump_members(row, field, indent + 2, &body);
+        dump_members(row, field, preset, indent + 2, &body);
     if (body.size)
         buffer_printf(out, "%*s%s:\n%s", indent, "", row->key, body.data);
+    else if (preset && row->type == PARAM_LIST)
+        buffer_printf(out, "%*s%s: []\n", indent, "", row->key);
     buffer_free(&body);
 }
 
-static void dump_members(const struct param *group, const void *members, int indent,
-                         struct buffer *out)
+static void dump_value(const char *key, const struct param *row, const void *field, int indent,
+                       struct buffer *out)
+{
+    buffer_printf(out, "%*s%s: ", indent, "", key);
+    value_format(row, field, out);
+    buffer_printf(out, "\n");
+}
+
+/* Whether a preset replaces all of a table with one number. */
+static bool is_one_number(const struct param *table, const struct table_params *members,
+                          const struct preset *preset)
+{
+    for (const struct param *row = table->members; row->key; row++) {
+        const void *field = param_field(row, members);
+        if (!(row->flags & RESTART) &&
+            (is_inherited(preset, field) ||
+             (field != &members->y && !holds_default(table, row, field))))
+            return false;
+    }
+    return members->y.count == 1;
+}
+
+static void dump_members(const struct param *group, const void *members,
+                         const struct preset *preset, int indent, struct buffer *out)
 {
     for (const struct param *row = group->members; row->key; row++) {
         const void *field = param_field(row, members);
-        if (!param_is_leaf(row)) {
+        if (row->type != PARAM_GROUP && field != preset && is_inherited(preset, field))
+            continue;
+        if (preset && (row->flags & TABLE) && is_one_number(row, field, preset)) {
+            const struct param *y = param_find(row->members, "y");
+            dump_value(row->key, y, param_field(y, field), indent, out);
+        } else if (!param_is_leaf(row)) {
             if (!(row->flags & OPTIONAL) || *(const bool *)field)
-                dump_nested(row, field, indent, out);
-        } else if (value_is_set(row, field) || param_fallback(group, row)) {
-            buffer_printf(out, "%*s%s: ", indent, "", row->key);
-            value_format(row, field, out);
-            buffer_printf(out, "\n");
+                dump_nested(row, field, preset, indent, out);
+        } else if (preset || value_is_set(row, field) || param_fallback(group, row)) {
+            dump_value(row->key, row, field, indent, out);
         }
     }
 }
 
 void config_dump(const struct config *config, struct buffer *out)
 {
-    dump_members(&config_root, config, 0, out);
+    dump_members(&config_root, config, NULL, 0, out);
 }
 
 struct comparison {
@@ -67,7 +98,7 @@ static const struct listed *first_difference(const struct comparison *comparison
         if (own->is_structure || !path_is_within(own->path, path))
             continue;
         const struct listed *base = listing_find(comparison->base, own->path, i);
-        if (base ? strcmp(base->value, own->value) != 0 : !own->is_default)
+        if (base ? strcmp(base->written, own->written) != 0 : listed_is_stated(own))
             return own;
     }
     return NULL;
@@ -88,7 +119,7 @@ static void dump_differing_list(const struct comparison *comparison, const struc
         if (!first_difference(comparison, item_path))
             continue;
         if (!(row->flags & NAMED_ITEMS)) {
-            dump_nested(row, list, indent, comparison->out);
+            dump_nested(row, list, NULL, indent, comparison->out);
             return;
         }
         if (heading)
@@ -113,7 +144,7 @@ static void dump_differing(const struct comparison *comparison, const struct par
         if (row->type == PARAM_LIST) {
             dump_differing_list(comparison, row, param_field(row, members), path, indent);
         } else if (differing && param_is_leaf(row)) {
-            buffer_printf(out, "%*s%s: %s\n", indent, "", row->key, differing->value);
+            buffer_printf(out, "%*s%s: %s\n", indent, "", row->key, differing->written);
         } else if (differing && (row->flags & TABLE)) {
             buffer_printf(out, "%*s%s: ", indent, "", row->key);
             listing_format_table(&comparison->own, differing, out);

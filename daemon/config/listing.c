@@ -4,26 +4,30 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "config/loader.h"
+#include "config/presets.h"
 #include "schema/value.h"
 #include "schema/walk.h"
 
-static bool holds_default(const struct visit *visit, const char *value)
+bool holds_default(const struct param *group, const struct param *row, const void *field)
 {
-    const char *fallback = param_fallback(visit->group, visit->param);
+    const char *fallback = param_fallback(group, row);
     if (!fallback)
-        return !value_is_set(visit->param, visit->field);
+        return !value_is_set(row, field);
 
     union {
         double number;
         struct numbers numbers;
+        struct texts texts;
         char text[FULL_PATH_SIZE];
-    } field = {.numbers = {0}};
+    } parsed;
+    value_unset(row, &parsed);
     struct error error;
-    struct buffer text = {0};
-    if (value_parse(visit->param, fallback, &field, &error))
-        value_format(visit->param, &field, &text);
-    bool same = strcmp(buffer_text(&text), value) == 0;
+    struct buffer text = {0}, value = {0};
+    if (value_parse(row, fallback, &parsed, &error))
+        value_format(row, &parsed, &text);
+    value_format(row, field, &value);
+    bool same = strcmp(buffer_text(&text), buffer_text(&value)) == 0;
+    buffer_free(&value);
     buffer_free(&text);
     return same;
 }
@@ -38,6 +42,15 @@ static void describe_list(const struct param *param, const struct list *list, st
         buffer_printf(out, "%s%s", i ? ", " : "", (const char *)list_item(param, list, i));
 }
 
+/* It lies below UNIT/presets/NAME. */
+static int preset_path_length(const char *path)
+{
+    const char *end = path;
+    for (int parts = 0; parts < 3 && *end; parts++)
+        end = strchrnul(end + 1, '/');
+    return (int)(end - path);
+}
+
 static void add_entry(const struct visit *visit, void *context)
 {
     const struct param *param = visit->param;
@@ -46,30 +59,44 @@ static void add_entry(const struct visit *visit, void *context)
     if (param_is_leaf(param)) {
         value_format(param, visit->field, &value);
         entry.needs_restart = visit->needs_restart;
-        entry.is_default = holds_default(visit, value.data);
+        entry.is_default = holds_default(visit->group, param, visit->field);
         entry.is_structure = false;
         if (visit->group->flags & TABLE)
             entry.table_length = (int)(strlen(visit->path) - strlen(param->key) - 1);
     } else if (param->type == PARAM_LIST) {
         describe_list(param, visit->field, &value);
         entry.is_default = ((struct list *)visit->field)->count == 0;
-    } else if (param->flags & OPTIONAL) {
+        entry.needs_restart = !visit->preset && !(param->flags & PRESET_ITEMS);
+    } else if ((param->flags & OPTIONAL) && !visit->preset) {
         buffer_printf(&value, "present");
     } else {
         return;
     }
     entry.path = duplicate(visit->path);
     entry.value = value.data;
+    entry.preset_length = visit->preset ? preset_path_length(visit->path) : 0;
+    entry.is_inherited = is_inherited(visit->preset, visit->field);
+    entry.written = entry.is_inherited ? INHERITED : entry.value;
 
     struct listing *listing = context;
     listing->entries = grow_for_one(listing->entries, listing->count, sizeof entry);
     listing->entries[listing->count++] = entry;
 }
 
+static int by_path(const void *a, const void *b)
+{
+    return strcmp((*(const struct listed *const *)a)->path,
+                  (*(const struct listed *const *)b)->path);
+}
+
 struct listing listing_of(const struct config *config)
 {
     struct listing listing = {0};
     param_walk(&config_root, config, "", add_entry, &listing);
+    listing.by_path = allocate(listing.count, sizeof(const struct listed *));
+    for (int i = 0; i < listing.count; i++)
+        listing.by_path[i] = &listing.entries[i];
+    qsort((void *)listing.by_path, listing.count, sizeof(const struct listed *), by_path);
     return listing;
 }
 
@@ -101,17 +128,21 @@ void listing_free(struct listing *listing)
         free(listing->entries[i].value);
     }
     free(listing->entries);
+    free((void *)listing->by_path);
     *listing = (struct listing){0};
 }
 
 const struct listed *listing_find(const struct listing *listing, const char *path, int hint)
 {
-    for (int i = 0; i < listing->count; i++) {
-        const struct listed *entry = &listing->entries[(hint + i) % listing->count];
-        if (strcmp(entry->path, path) == 0)
-            return entry;
-    }
-    return NULL;
+    if (listing->count == 0)
+        return NULL;
+    if (hint < listing->count && strcmp(listing->entries[hint].path, path) == 0)
+        return &listing->entries[hint];
+    const struct listed *key = &(struct listed){.path = (char *)path};
+    const struct listed *const *found =
+        bsearch((const void *)&key, (const void *)listing->by_path, listing->count,
+                sizeof(const struct listed *), by_path);
+    return found ? *found : NULL;
 }
 
 void listing_format_table(const struct listing *listing, const struct listed *member,
@@ -126,13 +157,17 @@ void listing_format_table(const struct listing *listing, const struct listed *me
 
     struct buffer pairs = {0};
     int count = 0;
+    bool is_whole = true;
     for (; at < end && strncmp(at->path, member->path, shared) == 0; at++) {
-        if (at->is_default)
-            continue;
-        buffer_printf(&pairs, "%s%s: %s", count++ ? ", " : "", at->param->key, at->value);
-        last = at;
+        if (listed_is_stated(at))
+            buffer_printf(&pairs, "%s%s: %s", pairs.size ? ", " : "", at->param->key, at->value);
+        is_whole &= !at->is_inherited;
+        count += !at->is_default;
+        last = at->is_default ? last : at;
     }
-    if (count == 1 && strcmp(last->param->key, "y") == 0 && *last->value != '[')
+    if (!is_whole && !pairs.size)
+        buffer_printf(out, INHERITED);
+    else if (is_whole && count == 1 && strcmp(last->param->key, "y") == 0 && *last->value != '[')
         buffer_printf(out, "%s", last->value);
     else
         buffer_printf(out, "{%s}", buffer_text(&pairs));
@@ -144,7 +179,7 @@ void listing_compare(const struct listing *old, const struct listing *new, diffe
 {
     for (int i = 0; i < new->count; i++) {
         const struct listed *now = &new->entries[i], *before = listing_find(old, now->path, i);
-        if (!before || strcmp(before->value, now->value) != 0)
+        if (!before || strcmp(before->written, now->written) != 0)
             call(before, now, context);
     }
     for (int i = 0; i < old->count; i++)

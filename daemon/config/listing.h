@@ -5,6 +5,9 @@
 
 struct listed {
     char *path, *value;
+    const char *written; /* the value, or "inherited": what counts when two are compared */
+    int preset_length;   /* of the path of the preset that it is part of, or 0 */
+    bool is_inherited;   /* from the unit's own tuning */
     const struct param *param;
     bool needs_restart, is_default;
     /* Not a value but the fact that a section is present, or the names in a list. */
@@ -15,14 +18,24 @@ struct listed {
 struct listing {
     struct listed *entries; /* in the order of the rows */
     int count;
+    const struct listed **by_path;
 };
+
+/* Whether a file has to state it. A preset that states a default overrides with it. */
+static inline bool listed_is_stated(const struct listed *entry)
+{
+    return entry->preset_length ? !entry->is_inherited : !entry->is_default;
+}
+
+/* `group` holds the row, and `field` is its value. */
+bool holds_default(const struct param *group, const struct param *row, const void *field);
 
 struct listing listing_of(const struct config *config);
 /* Of a file that may be half edited: what can be read of it. Empty if it is not even YAML. */
 struct listing listing_of_draft(const char *text, size_t size);
 void listing_free(struct listing *listing);
 
-/* NULL if there is none. The search starts at `hint`, the likely index. */
+/* NULL if there is none. `hint` is the likely index. */
 const struct listed *listing_find(const struct listing *listing, const char *path, int hint);
 
 /* Appends the table that an entry is part of, as short as YAML can say it. Nothing for others. */

@@ -11,6 +11,7 @@
 #include "config/listing.h"
 #include "config/loader.h"
 #include "config/paths.h"
+#include "config/presets.h"
 
 #define OWNER struct realtime_config
 static const struct param realtime_rows[] = {
@@ -83,6 +84,7 @@ __attribute__((constructor)) static void fill_top_rows(void)
         }
         *row = kind->list;
         row->type = PARAM_LIST;
+        row->members = rows_with_presets(kind);
         row->flags = NAMED_ITEMS | ROOT_ITEMS;
         row->offset = offsetof(struct config, units) + i * sizeof(struct list);
     }
@@ -127,7 +129,7 @@ static uint32_t hash_values(const struct config *config)
     uint64_t hash = HASH_START;
     for (int i = 0; i < listing.count; i++) {
         const struct listed *entry = &listing.entries[i];
-        if (!entry->is_default) {
+        if (listed_is_stated(entry)) {
             hash = hash_bytes(hash, entry->path, strlen(entry->path) + 1);
             hash = hash_bytes(hash, entry->value, strlen(entry->value) + 1);
         }
@@ -153,7 +155,7 @@ static bool validate(struct loader *loader)
     for (int i = 0; i < config->engine.unit_count; i++)
         if (!validate_unit(loader, i))
             return false;
-    if (!validate_transports(loader) || !route_units(loader))
+    if (!validate_transports(loader) || !route_units(loader) || !presets_validate(loader))
         return false;
     config->hash = hash_values(config);
     return true;

@@ -55,16 +55,13 @@ static struct place nearest_place(const struct loader *loader, const char *path)
     return place;
 }
 
-PRINTF_LIKE(5, 0)
-static struct error compose(const struct loader *loader, const char *prefix, const char *key,
-                            const char *label, const char *format, va_list arguments)
+static struct error placed(const struct loader *loader, const char *preset_path, const char *prefix,
+                           const char *key, struct error message)
 {
-    struct error message;
-    vsnprintf(message.text, sizeof message.text, format, arguments);
-    error_prefix(&message, "%s", label);
-
-    char path[FULL_PATH_SIZE];
-    path_extend(path, *key ? prefix : "", *key ? key : prefix);
+    char own[FULL_PATH_SIZE], path[FULL_PATH_SIZE];
+    path_extend(own, *key ? prefix : "", *key ? key : prefix);
+    snprintf(path, sizeof path, "%s%s", preset_path ? preset_path : "",
+             own + (preset_path ? strcspn(own, "/") : 0));
     locate(loader, nearest_place(loader, path), path, &message);
     return message;
 }
@@ -72,18 +69,27 @@ static struct error compose(const struct loader *loader, const char *prefix, con
 void loader_complain(struct loader *loader, const char *prefix, const char *key, const char *format,
                      ...)
 {
+    struct error cause;
     va_list arguments;
     va_start(arguments, format);
-    *loader->error = compose(loader, prefix, key, "", format, arguments);
+    vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
+    *loader->error = placed(loader, loader->preset_path, prefix, key, cause);
 }
 
 void loader_warn(struct loader *loader, const char *prefix, const char *key, const char *format,
                  ...)
 {
+    struct error cause;
     va_list arguments;
     va_start(arguments, format);
-    struct error message = compose(loader, prefix, key, "warning: ", format, arguments);
+    vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
-    line_printf(&loader->config->warnings, "%s", message.text);
+    error_prefix(&cause, "warning: ");
+
+    /* A preset does not repeat what has been said of its unit's own tuning. */
+    struct buffer *warnings = &loader->config->warnings;
+    if (!loader->preset_path ||
+        !strstr(buffer_text(warnings), placed(loader, NULL, prefix, key, cause).text))
+        line_printf(warnings, "%s", placed(loader, loader->preset_path, prefix, key, cause).text);
 }

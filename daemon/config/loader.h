@@ -9,8 +9,10 @@ struct loader {
     const struct config_source *source;
     struct config *config;
     struct error *error;
-    bool reading_setting; /* whose value has no place in the file */
-    bool skips_errors;    /* a key that is refused is left out, and the rest are read */
+    bool reading_setting;    /* whose value has no place in the file */
+    bool skips_errors;       /* a key that is refused is left out, and the rest are read */
+    struct preset *preset;   /* whose keys are being read, or NULL */
+    const char *preset_path; /* of the one being checked, which then stands for its unit's name */
     int origin_count;
     struct origin {
         char *path;

@@ -25,8 +25,10 @@ static void match_param(const struct visit *visit, void *context)
     struct search *search = context;
     if (strcmp(visit->path, search->path) != 0 && !names_by_alias(visit, search->path))
         return;
-    *search->found = (struct found_param){
-        .param = visit->param, .field = visit->field, .needs_restart = visit->needs_restart};
+    *search->found = (struct found_param){.param = visit->param,
+                                          .field = visit->field,
+                                          .needs_restart = visit->needs_restart,
+                                          .preset = visit->preset};
     snprintf(search->found->path, sizeof search->found->path, "%s", visit->path);
 }
 

@@ -9,6 +9,7 @@ struct found_param {
     const struct param *param;
     void *field;
     bool needs_restart;
+    struct preset *preset; /* that it is part of, or NULL */
 };
 
 /* A value, a group or a list. */

@@ -1,14 +1,18 @@
 #include "engine/engine.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/error.h"
 #include "base/memory.h"
+#include "engine/presets.h"
 #include "engine/supervisor.h"
 
 struct engine *engine_create(const struct engine_config *config, bool offline)
 {
     struct engine *engine = allocate(1, sizeof *engine);
     *engine = (struct engine){.config = config,
+                              .loaded = config,
                               .offline = offline,
                               .signals = allocate(config->signal_count, sizeof *engine->signals),
                               .units = allocate(config->unit_count, sizeof *engine->units)};
@@ -52,14 +56,41 @@ void engine_step(struct engine *engine, const struct input_frame *frame)
     supervisor_end_tick(engine, frame);
 }
 
+/* Under a hand, the client's number must not come to mean another tuning. */
+static bool loses_preset(const struct unit *unit, const struct unit_config *next)
+{
+    const char *name = unit_preset_name(unit->config, unit->preset.active),
+               *next_name = unit_preset_name(next, unit->preset.active);
+    return name && unit_may_move(unit) && (!next_name || strcmp(name, next_name) != 0);
+}
+
+/* An obstacle is a unit's number, plus MAX_UNITS times that of the preset that it would lose. */
 int engine_retune_obstacle(const struct engine *engine, const struct engine_config *next)
 {
     for (int i = 0; i < next->unit_count; i++) {
         const struct unit_kind *kind = next->units[i]->kind;
-        if (kind->refuses && kind->refuses(&engine->units[i], next->units[i]))
+        const struct unit *unit = &engine->units[i];
+        if (loses_preset(unit, next->units[i]))
+            return i + MAX_UNITS * (int)unit->preset.active;
+        if (kind->refuses && kind->refuses(unit, preset_tuning_after(unit, next->units[i])))
             return i;
     }
     return -1;
+}
+
+void engine_explain_obstacle(const struct engine_config *next, int obstacle, struct error *error)
+{
+    const struct unit_config *unit = next->units[obstacle % MAX_UNITS];
+    int number = obstacle / MAX_UNITS;
+    const char *name = unit_preset_name(unit, number);
+    if (number)
+        error_set(error,
+                  "%s/presets: the %s is running with preset %d, which would %s%s; stop it or "
+                  "select another preset first",
+                  unit->name, unit->kind->name, number, name ? "become " : "be gone",
+                  name ? name : "");
+    else
+        unit->kind->explain_refusal(unit, error);
 }
 
 unit_mask engine_retune_overruns(const struct engine *engine, const struct engine_config *next)
@@ -67,7 +98,9 @@ unit_mask engine_retune_overruns(const struct engine *engine, const struct engin
     unit_mask overruns = 0;
     for (int i = 0; i < next->unit_count; i++) {
         const struct unit_kind *kind = next->units[i]->kind;
-        if (kind->would_overrun && kind->would_overrun(&engine->units[i], next->units[i]))
+        const struct unit *unit = &engine->units[i];
+        if (kind->would_overrun &&
+            kind->would_overrun(unit, preset_tuning_after(unit, next->units[i])))
             overruns |= BIT(i);
     }
     return overruns;
@@ -75,11 +108,7 @@ unit_mask engine_retune_overruns(const struct engine *engine, const struct engin
 
 void engine_retune(struct engine *engine, const struct engine_config *next)
 {
-    for (int i = 0; i < next->kind_count; i++)
-        next->kinds[i].kind->retune(engine, next, next->kinds[i]);
-    for (int i = 0; i < next->unit_count; i++)
-        engine->units[i].config = next->units[i];
-    engine->config = next;
+    presets_apply(engine, next, low_bits(next->unit_count));
 }
 
 void engine_adopt_tuning(struct engine *engine, const struct engine_config *next)
@@ -101,7 +130,7 @@ bool engine_is_stopping(const struct engine *engine)
 bool engine_is_at_rest(const struct engine *engine)
 {
     for (int i = 0; i < engine->config->unit_count; i++)
-        if (unit_is(&engine->units[i], STATE_RUNNING) || unit_is(&engine->units[i], STATE_STOPPING))
+        if (unit_may_move(&engine->units[i]))
             return false;
     return true;
 }

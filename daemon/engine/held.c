@@ -45,6 +45,16 @@ static const char *restore_position(struct unit *unit, const struct held_unit *h
     return NULL;
 }
 
+/* A client that wrote its preset once must not find the unit in another tuning. */
+static const char *restore_preset(struct unit *unit, const struct held_unit *held)
+{
+    int number = (int)held->standing / STANDING_PRESET % (MAX_PRESETS + 1);
+    if (number > unit->config->presets.count)
+        return "the file no longer has the preset that it was in, so it has its own tuning";
+    unit->preset.wanted = number;
+    return NULL;
+}
+
 const char *unit_restore(struct unit *unit, const struct held_unit *held)
 {
     if (!is_sound(held)) {
@@ -55,7 +65,9 @@ const char *unit_restore(struct unit *unit, const struct held_unit *held)
     unit->start.reference_has_moved =
         ((unsigned)held->standing & STANDING_REFERENCE_HAS_MOVED) != 0;
     const char *problem = kind->restore_tare ? kind->restore_tare(unit, held->own) : NULL;
-    /* The offset that was tared would push it. */
+    if (holds_position(unit->config, held))
+        problem = restore_preset(unit, held) ?: problem;
+    /* The offset that was tared would push it, or it would not feel as it did. */
     unit->start.needs_edge |= problem != NULL;
     if (held_standing(held) == STANDING_LOST)
         unit_lose_position(unit);

@@ -12,6 +12,7 @@ enum standing {
     STANDING_MASK = 3,
     STANDING_REFERENCE_HAS_MOVED = 4,
     STANDING_IS_UNCHECKED = 8, /* fault 3 has not been cleared */
+    STANDING_PRESET = 16,      /* times the number of its preset */
 };
 
 /* Zero past the words that a kind has, or that a file had. */
@@ -31,7 +32,8 @@ static inline void unit_hold(const struct unit *unit, struct held_unit *held)
 {
     held->standing = (unit->start.position_lost ? STANDING_LOST : unit->out->valid != 0) |
                      (unit->start.reference_has_moved ? STANDING_REFERENCE_HAS_MOVED : 0) |
-                     (unit->supervisor.fault == FAULT_RESTARTED ? STANDING_IS_UNCHECKED : 0);
+                     (unit->supervisor.fault == FAULT_RESTARTED ? STANDING_IS_UNCHECKED : 0) |
+                     (int)unit->preset.wanted * STANDING_PRESET;
     unit->config->kind->hold(unit, held->own);
 }
 

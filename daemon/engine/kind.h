@@ -90,15 +90,20 @@ struct unit_kind {
      */
     bool (*needs_nothing_held)(const struct unit_tick *tick);
 
-    /* Retuning, between two ticks. `next` differs only in what needs no restart. */
+    /*
+     * Retuning, and changing presets, between two steps. `next` differs only in what needs no
+     * restart, and a preset only in rows that are IN_PRESETS. Those must give no cause to refuse.
+     */
 
     /* Optional: whether it cannot take `next` as it stands now, and why not, from any thread. */
     bool (*refuses)(const struct unit *unit, const struct unit_config *next);
     void (*explain_refusal)(const struct unit_config *next, struct error *error);
-    /* Optional: whether it must first be brought to rest, with EVENT_BRAKE. */
+    /* Optional: whether it must first be brought to rest, while unit_must_brake. */
     bool (*would_overrun)(const struct unit *unit, const struct unit_config *next);
-    /* The units still have their old configurations. */
+    /* The units still have their old configurations. `next` itself is gone after the call. */
     void (*retune)(struct engine *engine, const struct engine_config *next, struct unit_span span);
+    /* Optional: renews what it keeps of its units' configurations, which have been replaced. */
+    void (*follow_tunings)(struct engine *engine, struct unit_span span);
     void (*end_glides)(struct unit *unit); /* optional */
 
     /* Recordings. A home is one block of the state; home 0 is `state` itself. */

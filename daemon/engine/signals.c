@@ -19,6 +19,8 @@ static const struct signal unit_input_rows[] = {
      .help = "Clears the fault, once its cause is gone"},
     {INPUT("tare", COMMAND, tare), AT_BIT(0, 6, 0),
      .help = "Holds the unit still, and makes the present force the zero"},
+    {INPUT("preset", U16, preset), AT(48, 0), RANGE(0, UINT16_MAX), .warning = WARNING(BAD_PRESET),
+     .help = "The tuning to glide to: 0 is the unit's own, and 1 its first preset"},
     {0},
 };
 
@@ -40,6 +42,8 @@ static const struct signal unit_output_rows[] = {
     {OUTPUT("inputAge", NUMBER, input_age), .unit = "s",
      .help = "Time since the quietest source last fed the watchdog"},
     {OUTPUT("moreWarnings", U32, more_warnings), AT(38, 0), .help = "Warning bits 32 and up"},
+    {OUTPUT("activePreset", U16, active_preset), AT(49, TELLS_STATUS),
+     .help = "The preset that it runs or glides to; 0 is its own tuning"},
     {0},
 };
 

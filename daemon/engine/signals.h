@@ -17,13 +17,13 @@
 typedef wide_mask unit_mask, slot_mask; /* the second has inputs only */
 
 struct unit_inputs {
-    double run, heartbeat, reset, clear_fault, tare;
+    double run, heartbeat, reset, clear_fault, tare, preset;
 };
 
 struct unit_outputs {
     double state, fault, fault_detail, warnings;
     double valid, running, faulted, warning;
-    double heartbeat, input_age, more_warnings;
+    double heartbeat, input_age, more_warnings, active_preset;
 };
 
 #define COMMON_SLOT(member) ((int)(offsetof(struct unit_inputs, member) / sizeof(double)))

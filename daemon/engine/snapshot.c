@@ -2,11 +2,14 @@
 
 #include <string.h>
 
+#include "engine/presets.h"
+
 static const struct state_part common_parts[] = {
     PART_UP_TO("supervisor", COMMON_HOME, struct unit, supervisor, supervisor.age),
     WHOLE_PART("supervisor/age", COMMON_HOME, struct unit, supervisor.age),
     WHOLE_PART("start", COMMON_HOME, struct unit, start),
     WHOLE_PART("tare", COMMON_HOME, struct unit, tare_is_unconfirmed),
+    WHOLE_PART("preset", COMMON_HOME, struct unit, preset),
 };
 
 const struct state_part *state_part_at(const struct unit_kind *kind, int index)
@@ -94,8 +97,15 @@ void snapshot_load_part(struct unit *unit, const struct state_part *part, const 
            size < part->size ? size : part->size);
 }
 
-bool snapshot_is_sound(const struct engine *engine)
+bool snapshot_finish(struct engine *engine)
 {
+    for (int i = 0; i < engine->config->unit_count; i++) {
+        const struct unit *unit = &engine->units[i];
+        uint64_t most = (uint64_t)unit->config->presets.count;
+        if ((uint64_t)unit->preset.active > most || (uint64_t)unit->preset.wanted > most)
+            return false;
+    }
+    presets_apply(engine, engine->loaded, 0);
     for (const struct unit *unit = engine->units; unit < engine->units + engine->config->unit_count;
          unit++)
         if ((uint64_t)unit->supervisor.state >= STATE_COUNT ||

@@ -39,5 +39,5 @@ size_t snapshot_size_limit(const struct engine_config *config);
 /* Into a new engine. Words beyond the part's size are left out. */
 void snapshot_load_part(struct unit *unit, const struct state_part *part, const uint64_t *words,
                         size_t count);
-/* False for a loaded state that no engine can have been in. */
-bool snapshot_is_sound(const struct engine *engine);
+/* Once all parts are loaded. False for a state that no engine can have been in. */
+bool snapshot_finish(struct engine *engine);

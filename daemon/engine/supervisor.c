@@ -1,5 +1,6 @@
 #include "engine/supervisor.h"
 
+#include "engine/presets.h"
 #include "engine/start.h"
 
 static void check_timing(const struct unit_tick *tick, const struct input_frame *frame)
@@ -101,7 +102,7 @@ static void take_events(const struct unit_tick *tick)
 
 void supervisor_begin_tick(struct engine *engine, const struct input_frame *frame)
 {
-    unit_mask waiting = 0, willing = 0, halting = 0;
+    unit_mask waiting = 0, willing = 0, halting = 0, asked = 0;
     for (int i = 0; i < engine->config->unit_count; i++) {
         struct unit_tick tick = unit_tick(engine, frame, i);
         struct unit *unit = tick.unit;
@@ -112,6 +113,8 @@ void supervisor_begin_tick(struct engine *engine, const struct input_frame *fram
             take_events(&tick);
 
         inputs_take(&tick, 0, COMMON_INPUT_COUNT, true);
+        if (preset_is_asked_for(unit))
+            asked |= BIT(i);
         sources_age(&tick, frame->elapsed);
         if (!unit_is(unit, STATE_RUNNING))
             start_watch_run(&tick);
@@ -124,6 +127,8 @@ void supervisor_begin_tick(struct engine *engine, const struct input_frame *fram
         else if (unit_is(unit, STATE_WAITING) || unit_is(unit, STATE_IDLE))
             willing |= BIT(i);
     }
+    if (asked)
+        presets_obey(engine, frame, asked);
 
     unit_mask faulted = spread_faults(engine, frame);
     FOR_EACH_BIT (i, halting & ~faulted) {

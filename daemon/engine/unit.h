@@ -23,8 +23,13 @@ struct start_state {
     double reference_wait;       /* seconds that starts have waited for a first reference */
 };
 
+/* Numbers of presets. They differ while the unit brakes for the one that is wanted. */
+struct preset_state {
+    int64_t active, wanted;
+};
+
 struct unit {
-    const struct unit_config *config; /* the running one */
+    const struct unit_config *config; /* the running one, which may be a preset's */
     union {
         double *signals; /* in the engine's flat array: inputs as they were used, and outputs */
         struct unit_inputs *in;
@@ -41,16 +46,20 @@ struct unit {
      */
     struct start_state start;
     int64_t tare_is_unconfirmed; /* the force's source has not spoken since the tare began */
+    struct preset_state preset;
     struct supervisor_state supervisor;
 };
 
 struct engine {
-    const struct engine_config *config; /* not owned */
+    const struct engine_config *config; /* in force: each unit's is that of its active preset */
     bool offline; /* as in simulate: no watchdog, and an unknown start position is 0 */
     double *signals;
     struct unit *units;
     void *shared[MAX_KINDS]; /* what each kind's `create` gave */
     void (*destroy[MAX_KINDS])(void *shared);
+    const struct engine_config *loaded; /* not owned; with the units' own tunings */
+    uint64_t tuning_changes;            /* counts retunes and changes of preset */
+    struct engine_config with_presets;  /* what `config` points to while a preset is active */
 };
 
 /* One unit during one tick. */
@@ -82,6 +91,11 @@ static inline bool unit_is(const struct unit *unit, enum unit_state state)
     return unit->supervisor.state == state;
 }
 
+static inline bool unit_may_move(const struct unit *unit)
+{
+    return unit_is(unit, STATE_RUNNING) || unit_is(unit, STATE_STOPPING);
+}
+
 static inline bool unit_guards_run(const struct unit_config *config)
 {
     return config->supervision.guarded_start && !unit_always_runs(config);
@@ -95,6 +109,13 @@ static inline bool unit_is_told_to_run(const struct unit *unit)
 static inline bool unit_is_told(const struct unit_tick *tick, enum unit_command command)
 {
     return tick->frame->commands & 1U << command;
+}
+
+/* For a retune or a preset that it is too fast for: it must come to rest, and stay so. */
+static inline bool unit_must_brake(const struct unit_tick *tick)
+{
+    return (tick->frame->events & EVENT_BRAKE) ||
+           tick->unit->preset.wanted != tick->unit->preset.active;
 }
 
 /* Whether a limit that is off at 0 has been passed. */

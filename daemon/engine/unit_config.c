@@ -1,5 +1,7 @@
 #include "engine/unit_config.h"
 
+#include <stdio.h>
+
 #include "model/numeric.h"
 
 const char *const source_choices[] = {"modbus", "shm", "none", NULL};
@@ -18,7 +20,7 @@ const struct param watchdog_rows[] = {
 void connect_rows_fill(struct param *rows, const struct signal_table *signals)
 {
     for (int slot = 0; slot < signals->input_count; slot++)
-        if (signals->at[slot].kind == SIGNAL_NUMBER || signals->at[slot].kind == SIGNAL_FLAG)
+        if (signals->at[slot].kind != SIGNAL_COMMAND && slot != COMMON_SLOT(heartbeat))
             *rows++ = (struct param){.key = signals->at[slot].path,
                                      .type = PARAM_TEXT,
                                      .offset = (size_t)slot * PATH_SIZE,
@@ -40,6 +42,13 @@ void engine_config_add(struct engine_config *config, const struct unit_kind *kin
         unit->plan.first_coil = kind->first_coil + i * WORD_BITS;
         config->signal_count += kind->signals->count;
     }
+}
+
+struct preset_path preset_path(const struct unit_config *unit, const char *name)
+{
+    struct preset_path path;
+    snprintf(path.text, sizeof path.text, "%s/presets/%s", unit->name, name);
+    return path;
 }
 
 /* Rounds up, but 100ms / 1ms is 100 even where the quotient is 100.00000000000001. */

@@ -7,6 +7,7 @@
 #include "engine/kind.h"
 
 #define MAX_DEVICES 16
+#define MAX_PRESETS 15
 
 /* Who writes inputs. Polled device n is source FIRST_DEVICE_SOURCE + n. */
 enum source {
@@ -75,6 +76,7 @@ struct unit_config {
     struct watchdog_params watchdog;
     struct supervision_params supervision;
     struct unit_plan plan;
+    struct list presets; /* of struct preset, whose tunings have the unit's name and this list */
 };
 
 struct engine_config {
@@ -93,6 +95,38 @@ void engine_config_add(struct engine_config *config, const struct unit_kind *kin
 /* Fills in the plan's tick counts, and what follows from its blocks. */
 void unit_prepare(struct unit_config *unit, uint32_t blocks, double period,
                   double default_retune_time);
+
+static inline size_t preset_size(const struct unit_kind *kind)
+{
+    return sizeof(struct preset) + kind->list.size;
+}
+
+/* Presets are numbered from 1. */
+static inline struct preset *unit_preset(const struct unit_config *unit, int64_t number)
+{
+    return (struct preset *)((char *)unit->presets.items +
+                             (size_t)(number - 1) * preset_size(unit->kind));
+}
+
+/* NULL for a number that is no preset's, such as 0. */
+static inline const char *unit_preset_name(const struct unit_config *unit, int64_t number)
+{
+    return number >= 1 && number <= unit->presets.count ? unit_preset(unit, number)->name : NULL;
+}
+
+/* A whole configuration of the unit's kind: a preset's, or for 0 `own` itself. */
+static inline struct unit_config *unit_tuning(const struct unit_config *own, int64_t number)
+{
+    return number ? (struct unit_config *)unit_preset(own, number)->tuning
+                  : (struct unit_config *)own;
+}
+
+struct preset_path {
+    char text[2 * NAME_SIZE + sizeof "/presets/"];
+};
+
+/* As in "x/presets/fine". */
+struct preset_path preset_path(const struct unit_config *unit, const char *name);
 
 static inline const struct signal_table *unit_table(const struct unit_config *unit)
 {
@@ -158,9 +192,9 @@ void connect_rows_fill(struct param *rows, const struct signal_table *signals);
      .help = "Other reasons to stop, and how it starts"}
 #define UNIT_TIMING_ROWS                                                                           \
     {UNIT_ROW("stopTime", DURATION, stop_time), .fallback = "100ms", RANGE(0, 60),                 \
-     .flags = ABOVE_MIN, .help = "The length of a controlled stop"},                               \
+     .flags = ABOVE_MIN | IN_PRESETS, .help = "The length of a controlled stop"},                  \
     {UNIT_ROW("retuneTime", DURATION, retune_time), RANGE(0, 3600),                                \
-     .help = "Its own retuneTime"}
+     .flags = IN_PRESETS, .help = "Its own retuneTime"}
 #define UNIT_CONNECT_ROW(owner, connect_rows)                                                      \
     {ROW("connect", GROUP, owner, connect), .members = (connect_rows), .flags = RESTART,           \
      .help = "For the path of one of its inputs: a signal's path, modbus, shm or DEVICE/VALUE"}

@@ -383,7 +383,7 @@ struct engine *recording_restore(const struct recording *recording, struct error
     bool ok = take(&cursor, 1);
     for (int unit = 0; ok && unit < recording->unit_count; unit++)
         ok = restore_unit(recording, &cursor, engine, unit);
-    if (ok && cursor.next == cursor.end && snapshot_is_sound(engine))
+    if (ok && cursor.next == cursor.end && snapshot_finish(engine))
         return engine;
     engine_destroy(engine);
     damaged(recording, "a snapshot is not a state of these axes", error);

@@ -66,6 +66,8 @@ static void print_entry(const struct format *format, const struct param *row, bo
                       row->member_default.value);
     if (row->flags & ARITHMETIC)
         buffer_printf(&help, ". Takes arithmetic");
+    if (row->flags & IN_PRESETS)
+        buffer_printf(&help, ". A preset may override it");
     if (row->alias)
         buffer_printf(&help, ". Also called %s", row->alias);
 
@@ -93,7 +95,7 @@ static void print_subsections(const struct format *format, const struct param *g
                               const char *prefix, bool needs_restart)
 {
     for (const struct param *row = group->members; row->key; row++) {
-        if (param_is_leaf(row) || shape_of(row))
+        if (param_is_leaf(row) || shape_of(row) || (row->flags & PRESET_ITEMS))
             continue;
         char path[FULL_PATH_SIZE];
         path_extend(path, prefix, row->key);

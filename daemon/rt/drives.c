@@ -35,6 +35,29 @@ static void add_drive(struct drives *drives, const struct config *config, int de
     }
 }
 
+union limit_numbers {
+    struct motion_limits limits;
+    double at[sizeof(struct motion_limits) / sizeof(double)];
+};
+
+struct motion_limits drive_limits(const struct drive *drive)
+{
+    union limit_numbers numbers;
+    for (int i = 0; i < COUNT_OF(numbers.at); i++)
+        numbers.at[i] = atomic_load(&drive->limits[i]);
+    return numbers.limits;
+}
+
+static void take_limits(struct drives *drives, const struct engine_config *config)
+{
+    for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
+        union limit_numbers numbers = {
+            config->units[drive->signal.unit]->kind->motion_limits(config, drive->signal)};
+        for (int i = 0; i < COUNT_OF(numbers.at); i++)
+            atomic_store_explicit(&drive->limits[i], numbers.at[i], memory_order_relaxed);
+    }
+}
+
 void drives_init(struct drives *drives, const struct config *config)
 {
     size_t most = 1;
@@ -52,7 +75,7 @@ void drives_init(struct drives *drives, const struct config *config)
             }
         }
     }
-    drives_retune(drives, &config->engine);
+    take_limits(drives, &config->engine);
 }
 
 void drives_free(struct drives *drives)
@@ -60,27 +83,11 @@ void drives_free(struct drives *drives)
     free(drives->at);
 }
 
-union limit_numbers {
-    struct motion_limits limits;
-    double at[sizeof(struct motion_limits) / sizeof(double)];
-};
-
-struct motion_limits drive_limits(const struct drive *drive)
+void drives_follow_tuning(struct drives *drives, const struct engine *engine)
 {
-    union limit_numbers numbers;
-    for (int i = 0; i < COUNT_OF(numbers.at); i++)
-        numbers.at[i] = atomic_load(&drive->limits[i]);
-    return numbers.limits;
-}
-
-void drives_retune(struct drives *drives, const struct engine_config *config)
-{
-    for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
-        union limit_numbers numbers = {
-            config->units[drive->signal.unit]->kind->motion_limits(config, drive->signal)};
-        for (int i = 0; i < COUNT_OF(numbers.at); i++)
-            atomic_store_explicit(&drive->limits[i], numbers.at[i], memory_order_relaxed);
-    }
+    if (drives->tuning_changes != engine->tuning_changes)
+        take_limits(drives, engine->config);
+    drives->tuning_changes = engine->tuning_changes;
 }
 
 void drives_report(struct drives *drives, int device, const double *values)

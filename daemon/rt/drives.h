@@ -29,7 +29,8 @@ struct drive {
 
 struct drives {
     int count;
-    struct drive *at; /* by device, then by unit */
+    struct drive *at;        /* by device, then by unit */
+    uint64_t tuning_changes; /* the engine's count, as of their limits */
 };
 
 void drives_init(struct drives *drives, const struct config *config);
@@ -43,7 +44,8 @@ void drives_report(struct drives *drives, int device, const double *values);
 
 /* The rest are the tick's, and real-time safe. */
 
-void drives_retune(struct drives *drives, const struct engine_config *config);
+/* Before the board is posted: takes up the limits of a new tuning or preset. */
+void drives_follow_tuning(struct drives *drives, const struct engine *engine);
 /* Adds what the gates have found to a frame that has its commands. */
 void drives_gather(struct drives *drives, struct input_frame *frame);
 /* Before the board is posted: a reset, or a first start, is somebody's word on where the machine

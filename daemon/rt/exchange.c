@@ -5,6 +5,7 @@
 
 #include "base/futex.h"
 #include "base/memory.h"
+#include "engine/engine.h"
 
 #define NEWS_CAPACITY (2048 * sizeof(struct unit_news))
 #define POLL_INTERVAL_NS (200 * NS_PER_US)
@@ -99,8 +100,7 @@ bool exchange_retune(struct exchange *exchange, const struct config *next, struc
     if (!carry_out(request, error))
         return false;
     if (request->obstacle >= 0) {
-        const struct unit_config *unit = next->engine.units[request->obstacle];
-        unit->kind->explain_refusal(unit, error);
+        engine_explain_obstacle(&next->engine, request->obstacle, error);
         return false;
     }
     note_timeouts(exchange, next);

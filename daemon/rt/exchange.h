@@ -44,7 +44,7 @@ struct request {
     int unit;
     enum unit_command command;
 
-    int obstacle; /* the unit that refused the retune, or -1 */
+    int obstacle; /* from engine_retune_obstacle */
     enum refusal refusal;
 };
 

@@ -43,7 +43,6 @@ static void retune(struct tick *tick, struct request *request)
     if (request->obstacle >= 0 || tick->braking)
         return;
     engine_retune(tick->engine, &request->config->engine);
-    drives_retune(&tick->exchange->drives, &request->config->engine);
     tick->config = request->config;
     tick->facts.generation++;
     tick->facts.config_hash = request->config->hash;
@@ -108,6 +107,7 @@ static void publish(struct tick *tick, const struct wake *wake)
     tick->facts.paces = tick->gather.paces;
 
     /* First, so that no client has seen a setpoint that a restart would not come back to. */
+    drives_follow_tuning(&exchange->drives, tick->engine);
     drives_take_placings(&exchange->drives, tick->engine);
     retained_store(tick->retained);
     board_post(&exchange->board, &tick->facts, tick->engine);

@@ -18,17 +18,31 @@ const char *param_fallback(const struct param *group, const struct param *member
     return member->fallback;
 }
 
-void param_free_lists(const struct param *group, void *members)
+int preset_override_index(const struct preset *preset, const void *field)
+{
+    for (int i = 0; i < preset->override_count; i++)
+        if ((const char *)preset + preset->overrides[i].offset == field)
+            return i;
+    return -1;
+}
+
+static void free_lists(const struct param *group, void *members, const struct preset *preset)
 {
     for (const struct param *row = group->members; row->key; row++) {
+        void *field = param_field(row, members);
         if (row->type == PARAM_GROUP) {
-            param_free_lists(row, param_field(row, members));
-        } else if (row->type == PARAM_LIST) {
-            struct list *list = param_field(row, members);
+            free_lists(row, field, preset);
+        } else if (row->type == PARAM_LIST && !is_inherited(preset, field)) {
+            struct list *list = field;
             for (int i = 0; i < list->count; i++)
                 param_free_lists(row, list_item(row, list, i));
             free(list->items);
             *list = (struct list){0};
         }
     }
+}
+
+void param_free_lists(const struct param *group, void *members)
+{
+    free_lists(group, members, preset_of_item(group, members));
 }

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* With the C type that the row's offset points at. */
 enum param_type {
@@ -33,6 +34,8 @@ enum param_flag {
     IDENTIFIER = 1 << 8,  /* text of letters, digits, _ and - */
     NAMED_ITEMS = 1 << 9, /* list items start with their name, which stands in paths */
     ROOT_ITEMS = 1 << 10, /* ... and the list's own key does not: x/..., not axes/x/... */
+    IN_PRESETS = 1 << 11, /* a unit's key that its presets may override, but for RESTART members */
+    PRESET_ITEMS = 1 << 12, /* list items are each a struct preset */
 };
 
 #define UNSET (-1)
@@ -56,6 +59,18 @@ struct texts {
 struct list {
     void *items;
     int count;
+};
+
+#define MAX_OVERRIDES 256
+
+/* A copy of the struct that holds the list, with some of its values and lists overridden. */
+struct preset {
+    char name[NAME_SIZE];
+    int override_count;
+    struct override {
+        uint32_t offset, size; /* in bytes, from `name` */
+    } overrides[MAX_OVERRIDES];
+    max_align_t tuning[]; /* the copy; it owns only the lists that it overrides */
 };
 
 /* Gives one member of a group another default than its row has. */
@@ -101,6 +116,21 @@ static inline void *param_field(const struct param *param, const void *owner)
 static inline void *list_item(const struct param *param, const struct list *list, int index)
 {
     return (char *)list->items + param->size * (size_t)index;
+}
+
+/* For a value or a list in the preset; -1 if it is inherited. */
+int preset_override_index(const struct preset *preset, const void *field);
+
+/* `preset` is NULL for a field that lies in none. */
+static inline bool is_inherited(const struct preset *preset, const void *field)
+{
+    return preset && preset_override_index(preset, field) < 0;
+}
+
+/* An item of this list as a preset, or NULL if it is none. */
+static inline struct preset *preset_of_item(const struct param *list, const void *item)
+{
+    return list->flags & PRESET_ITEMS ? (struct preset *)item : NULL;
 }
 
 /* By key or alias; NULL if there is none. */

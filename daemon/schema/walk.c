@@ -33,25 +33,30 @@ struct walk {
 };
 
 static void walk_members(const struct walk *walk, const struct param *group, const void *members,
-                         const char *prefix, bool needs_restart)
+                         const char *prefix, bool needs_restart, struct preset *preset)
 {
     for (const struct param *row = group->members; row->key; row++) {
         void *field = param_field(row, members);
-        if ((row->flags & OPTIONAL) && !*(bool *)field)
+        struct preset *holder = field == preset ? NULL : preset;
+        if (((row->flags & OPTIONAL) && !*(bool *)field) || (holder && (row->flags & RESTART)))
             continue;
 
         char path[FULL_PATH_SIZE];
         path_extend(path, prefix, row->key);
-        struct visit visit = {path, row, group, field, needs_restart || (row->flags & RESTART)};
+        struct visit visit = {path,  row, group, field, needs_restart || (row->flags & RESTART),
+                              holder};
         walk->call(&visit, walk->context);
 
         if (row->type == PARAM_GROUP)
-            walk_members(walk, row, field, path, visit.needs_restart);
-        for (int i = 0; row->type == PARAM_LIST && i < ((struct list *)field)->count; i++) {
+            walk_members(walk, row, field, path, visit.needs_restart, preset);
+        if (row->type != PARAM_LIST || is_inherited(preset, field))
+            continue;
+        for (int i = 0; i < ((struct list *)field)->count; i++) {
             const char *item = list_item(row, field, i);
             char item_path[FULL_PATH_SIZE];
             path_of_item(item_path, row, path, row->flags & NAMED_ITEMS ? item : NULL, i);
-            walk_members(walk, row, item, item_path, visit.needs_restart);
+            walk_members(walk, row, item, item_path, visit.needs_restart,
+                         preset_of_item(row, item));
         }
     }
 }
@@ -59,5 +64,6 @@ static void walk_members(const struct walk *walk, const struct param *group, con
 void param_walk(const struct param *group, const void *members, const char *prefix, visitor *call,
                 void *context)
 {
-    walk_members(&(struct walk){call, context}, group, members, prefix, false);
+    walk_members(&(struct walk){call, context}, group, members, prefix, false,
+                 preset_of_item(group, members));
 }

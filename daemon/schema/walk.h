@@ -11,13 +11,15 @@ struct visit {
     const struct param *group; /* the group or list that holds it */
     void *field;
     bool needs_restart;
+    struct preset *preset; /* that it is part of, or NULL; none for the preset's name */
 };
 
 typedef void visitor(const struct visit *visit, void *context);
 
 /*
  * In the order of the rows, a group or list before its members. An optional group that is absent
- * is skipped. `prefix` is the path of `members` itself, "" at the top.
+ * is skipped, and so are the items of a list that a preset inherits and what it cannot override.
+ * `prefix` is the path of `members` itself, "" at the top.
  */
 void param_walk(const struct param *group, const void *members, const char *prefix, visitor *call,
                 void *context);

@@ -56,4 +56,6 @@ const struct warning_text warning_texts[WARNING_COUNT] = {
     [WARN_BAD_SLOW] = {"badSlow", "slowPositive or slowNegative is outside 0 to 1, and keeps its "
                                   "last good value"},
     [WARN_JERK_LIMIT] = {"jerkLimit", "the setpoint is at its jerk limit"},
+    [WARN_BAD_PRESET] =
+        {"badPreset", "preset is not the number of one of the unit's presets, and changes nothing"},
 };

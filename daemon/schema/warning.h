@@ -38,6 +38,7 @@ enum warning {
     WARN_BAD_PAYLOAD,
     WARN_BAD_SLOW,
     WARN_JERK_LIMIT,
+    WARN_BAD_PRESET,
     WARNING_COUNT,
 };
 

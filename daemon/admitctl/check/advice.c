@@ -1,16 +1,26 @@
 #include "admitctl/check/advice.h"
 
 #include <stdio.h>
+#include <string.h>
 
 void advise(const struct subject *subject, const char *section, const char *key, const char *format,
             ...)
 {
+    struct buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
-    fflush(stdout);
-    fprintf(stderr, "%s: %s/%s/%s: warning: ", subject->file, subject->axis->unit.name, section,
-            key);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    buffer_printf(&line, "/%s/%s: warning: ", section, key);
+    buffer_vprintf(&line, format, arguments);
     va_end(arguments);
+
+    const struct unit_config *unit = &subject->axis->unit;
+    fflush(stdout);
+    if (!subject->preset) {
+        buffer_printf(subject->said, "%s\n", line.data);
+        fprintf(stderr, "%s: %s%s\n", subject->file, unit->name, line.data);
+    } else if (!strstr(buffer_text(subject->said), line.data)) {
+        fprintf(stderr, "%s: %s%s\n", subject->file, preset_path(unit, subject->preset).text,
+                line.data);
+    }
+    buffer_free(&line);
 }

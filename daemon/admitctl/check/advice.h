@@ -8,6 +8,8 @@ struct subject {
     const char *file;
     const struct config *config;
     const struct axis_config *axis;
+    const char *preset;  /* the name of the one whose tuning `axis` is, or NULL */
+    struct buffer *said; /* of the axis's own tuning, and not to be repeated for its presets */
 };
 
 /* Prints "FILE: AXIS/SECTION/KEY: warning: ..." to stderr. */

@@ -1,5 +1,6 @@
 #include <float.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "admitctl/check/advice.h"
 
@@ -88,7 +89,8 @@ static void judge_list(const struct subject *subject, const struct list *registe
     for (int i = 0; i < registers->count; i++) {
         const struct register_config *entry = register_at(registers, i);
         struct signal_ref signal = entry->plan.signal;
-        if (subject->config->engine.units[signal.unit] != &subject->axis->unit ||
+        if (strcmp(subject->config->engine.units[signal.unit]->name, subject->axis->unit.name) !=
+                0 ||
             !is_position(subject->axis, signal.slot))
             continue;
         char place[NAME_SIZE + 32];

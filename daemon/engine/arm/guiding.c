@@ -190,7 +190,7 @@ static void step_arm(const struct unit_tick *tick)
         config->params.world.present ||
         !(config->unit.plan.forces & ~(tick->frame->given | config->unit.plan.from_signals)) ||
         (tick->engine->offline && (tick->frame->given & config->unit.plan.forces));
-    struct arm_conditions conditions = {.running = running && !(tick->frame->events & EVENT_BRAKE),
+    struct arm_conditions conditions = {.running = running && !unit_must_brake(tick),
                                         .wrench_usable =
                                             has_wrench && !(unit->warnings & WARNING(BAD_FORCE)),
                                         .has_reference = goes_by_reference(tick)};
@@ -198,7 +198,7 @@ static void step_arm(const struct unit_tick *tick)
     if (config->params.world.present)
         add_world(tick, table_inputs + FIRST_HAND_TABLE, conditions.has_reference);
     tare(tick, &conditions);
-    if ((tick->frame->events & EVENT_BRAKE) && !arm_is_stopping(state))
+    if (unit_must_brake(tick) && !arm_is_stopping(state))
         arm_stop(model, state, config->unit.plan.stop_ticks);
 
     double before[MAX_JOINTS];

@@ -79,7 +79,7 @@ static void prepare_step(const struct axis_tick *tick, const struct input_frame 
 
     if (unit_is(tick->unit, STATE_RUNNING))
         check_force_and_position(tick);
-    bool brakes = tick->common.frame->events & EVENT_BRAKE;
+    bool brakes = unit_must_brake(&tick->common);
     step->running = unit_is(tick->unit, STATE_RUNNING) && !brakes && !axis->sensor.tare_ticks_left;
     step->waits_for_retune = unit_is(tick->unit, STATE_RUNNING) && brakes;
     if (brakes && !admittance_is_stopping(&axis->admittance))

@@ -108,7 +108,7 @@ static void retune(struct engine *engine, const struct engine_config *next, stru
                                *new = plan_of(next->units[i]);
         struct axis *axis = engine_axis(engine, i);
         int64_t ticks = next->units[i]->plan.retune_ticks;
-        if (old->admittance_hash != new->admittance_hash)
+        if (old->admittance_hash != new->admittance_hash || axis->admittance.jog_withheld)
             admittance_retune(&old->admittance, &new->admittance, &axis->admittance,
                               &axis->signals->out.admittance, ticks);
         if (old->sensor_hash != new->sensor_hash)
@@ -119,8 +119,12 @@ static void retune(struct engine *engine, const struct engine_config *next, stru
         if (!unit_is(&engine->units[i], STATE_WAITING))
             actuation_retune(axis_at(engine->config, i), axis_at(next, i), &axis->actuator);
     }
+}
+
+static void follow_tunings(struct engine *engine, struct unit_span span)
+{
     struct axes *axes = engine_shared(engine, span.kind);
-    batches_load(&axes->batches, engine, next);
+    batches_load(&axes->batches, engine, engine->config);
 }
 
 static void end_glides(struct unit *unit)
@@ -228,6 +232,7 @@ const struct unit_kind axis_kind = {
     .explain_refusal = explain_refusal,
     .would_overrun = would_overrun,
     .retune = retune,
+    .follow_tunings = follow_tunings,
     .end_glides = end_glides,
     .parts = parts,
     .home_sizes = {sizeof(struct axis), [HOME_CANCELLER] = sizeof(struct canceller_state),
