@@ -12,6 +12,7 @@
 #include "admitctl/command.h"
 #include "admitctl/doctor/host.h"
 #include "admitctl/doctor/probe.h"
+#include "admitctl/doctor/serial.h"
 #include "admitctl/status_view.h"
 #include "base/clock.h"
 #include "base/memory.h"
@@ -254,6 +255,7 @@ static enum exit_status examine(struct visit *visit, const char *runtime_dir)
     struct error silence, error;
     json_t *status = status_fetch(runtime_dir, &silence);
     doctor_check_host(&visit->config->realtime);
+    doctor_check_serial_ports(visit->config);
     bool ok = status || doctor_find_daemon()
                   ? measure_beside_daemon(visit, status, silence.text, &error)
                   : measure_alone(visit, &error);

@@ -9,6 +9,7 @@
     X(check)                                                                                       \
     X(simulate)                                                                                    \
     X(doctor)                                                                                      \
+    X(probe)                                                                                       \
     X(map)                                                                                         \
     X(status)                                                                                      \
     X(top)                                                                                         \

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "admitctl/device_view.h"
 #include "schema/units.h"
 #include "transport/control/protocol.h"
 
@@ -40,11 +41,6 @@ static const char *text_at(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
     return text ? text : "";
-}
-
-double number_at(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
 }
 
 struct cell {
@@ -185,5 +181,10 @@ void status_lay_out(const json_t *status, line_printer *print, void *context)
             lay_out_axes(&page, units);
         for (size_t i = 0; number > 0 && i < json_array_size(units); i++)
             lay_out_unit(&page, text_at(kind, "name"), json_array_get(units, i));
+    }
+    const json_t *devices = json_object_get(status, "devices");
+    for (size_t i = 0; i < json_array_size(devices); i++) {
+        line(&page, TONE_PLAIN, "%s", "");
+        device_lay_out(json_array_get(devices, i), print, context);
     }
 }

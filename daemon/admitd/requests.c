@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "config/explain.h"
 #include "config/paths.h"
 
 static struct tuning_report report_to(const struct request_call *call)
@@ -51,7 +50,8 @@ static void follow_up_clear(const struct request_call *call, int unit, bool done
                                               : "runs again");
     } else if (!done && status->fault != FAULT_NONE) {
         buffer_printf(out, "%s: ", config->name);
-        explain_fault(call->tuning->running, (int)status->fault, status->fault_detail, out);
+        exchange_explain_fault(call->tuning->exchange, (int)status->fault, status->fault_detail,
+                               out);
         buffer_printf(out, "\n");
     }
     view_free(&view);

@@ -5,6 +5,7 @@
 #include "admitd/requests.h"
 #include "config/explain.h"
 #include "schema/warning.h"
+#include "transport/device/condition_json.h"
 
 /* jansson gives NULL for a number that is not finite or text that is not UTF-8: that is null. */
 static void put(json_t *object, const char *key, json_t *value)
@@ -79,13 +80,14 @@ static json_t *preset_names(const struct unit_config *unit)
     return names;
 }
 
-static json_t *unit_status(const struct config *config, const struct board_view *view, int index)
+static json_t *unit_status(const struct tuning *tuning, const struct board_view *view, int index)
 {
+    const struct config *config = tuning->running;
     const struct unit_config *unit = config->engine.units[index];
     const struct unit_outputs *out = view_status(view, index);
     struct buffer fault = {0};
     if (out->fault != FAULT_NONE)
-        explain_fault(config, (int)out->fault, out->fault_detail, &fault);
+        exchange_explain_fault(tuning->exchange, (int)out->fault, out->fault_detail, &fault);
 
     json_t *status = json_object();
     put(status, "name", json_string(unit->name));
@@ -138,13 +140,18 @@ bool query_status(const struct request_call *call)
         struct unit_span span = config->engine.kinds[number];
         json_t *units = json_array();
         for (int i = span.first; i < span.first + span.count; i++)
-            json_array_append_new(units, unit_status(config, &view, i));
+            json_array_append_new(units, unit_status(tuning, &view, i));
         put(status, span.kind->list.key, units);
         json_array_append_new(
             kinds, json_pack("{ss ss}", "name", span.kind->name, "key", span.kind->list.key));
     }
     put(status, "kinds", kinds);
     view_free(&view);
+    json_t *devices = json_array();
+    for (int i = 0; i < config->devices.count; i++)
+        json_array_append_new(
+            devices, device_condition_json(config_device(config, i), &exchange->device_health[i]));
+    put(status, "devices", devices);
 
     char *text = json_dumps(status, JSON_COMPACT);
     bool ok = text || FAIL(call->error, "out of memory");

@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "config/explain.h"
-
 /* A warning is news again only after it has stayed away this long. */
 #define WARNING_MEMORY_NS (30 * NS_PER_S)
 #define LINE_COST_NS (2 * NS_PER_S)
@@ -26,9 +24,10 @@ static void say(struct allowance *allowance, enum log_level level, const char *u
     *allowance = (struct allowance){.spent_until = from + LINE_COST_NS};
 }
 
-static void log_news(struct logged_unit *logged, const struct config *config,
+static void log_news(struct logged_unit *logged, const struct exchange *exchange,
                      const struct unit_news *news)
 {
+    const struct config *config = exchange->config;
     const char *name = config->engine.units[news->unit]->name;
     struct buffer words = {0};
     if (news->command != NO_COMMAND) {
@@ -39,7 +38,7 @@ static void log_news(struct logged_unit *logged, const struct config *config,
         say(&logged->others, news->refusal ? LEVEL_WARNING : LEVEL_INFO, name, words.data);
     } else {
         if (news->fault && news->fault != logged->fault) {
-            explain_fault(config, news->fault, news->fault_detail, &words);
+            exchange_explain_fault(exchange, news->fault, news->fault_detail, &words);
             say(&logged->faults, news->fault == FAULT_SHUTDOWN ? LEVEL_NOTICE : LEVEL_ERROR, name,
                 words.data);
         }
@@ -95,7 +94,7 @@ void unit_log_update(struct unit_log *log, struct exchange *exchange)
     /* Bounded, as a client that toggles run could keep the ring from ever being empty. */
     for (size_t left = exchange->news.capacity / sizeof news;
          left && ring_take(&exchange->news, &news, sizeof news); left--)
-        log_news(&log->units[news.unit], config, &news);
+        log_news(&log->units[news.unit], exchange, &news);
     for (int i = 0; i < config->engine.unit_count; i++)
         log_warnings(&log->units[i], exchange, i, atomic_exchange(&exchange->warnings_seen[i], 0));
     log_missed_ticks(log, exchange);

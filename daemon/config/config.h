@@ -38,6 +38,7 @@ struct config {
     struct list units[MAX_KINDS]; /* a list for each row of unit_kinds */
 
     struct engine_config engine; /* the same period and units, as the engine takes them */
+    int pacing_device;           /* whose readings trigger the tick, or UNSET */
     uint32_t hash;               /* equal for two files that mean the same */
     struct buffer warnings;      /* lines, each with its place: accepted, but worth knowing */
 };

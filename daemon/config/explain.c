@@ -67,6 +67,10 @@ void explain_fault(const struct config *config, int fault, double detail, struct
     case FAULT_SHUTDOWN:
         buffer_printf(out, "the daemon is stopping");
         break;
+    case FAULT_DEVICE:
+        buffer_printf(out, "stopped by device %s",
+                      source_name(config, as_index(detail, SOURCE_COUNT)));
+        break;
     case FAULT_DRIVE_ELSEWHERE:
         buffer_printf(out,
                       "device %s cannot be sent the setpoint without a step, or its register "

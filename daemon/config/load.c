@@ -49,7 +49,8 @@ static const struct param own_rows[] = {
      .help = "The time from one tick to the next, as in 1ms"},
     {ROW("clock", CHOICE, OWNER, clock), .fallback = "internal", .flags = RESTART,
      .choices = (const char *const[]){"internal", "input", NULL},
-     .help = "With input, a write of the first axis's heartbeat triggers the tick"},
+     .help = "With input, a write of the first axis's heartbeat triggers the tick, or a "
+             "reading from a device that streams"},
     {ROW("retuneTime", DURATION, OWNER, retune_time), .fallback = "500ms", RANGE(0, 3600),
      .help = "How long a changed value takes to glide in"},
     {ROW("watch", BOOL, OWNER, watch), .fallback = "false",
@@ -64,7 +65,7 @@ static const struct param own_rows[] = {
      .help = "The flight recorder"},
     {ROW("devices", LIST, OWNER, devices), .members = device_rows,
      .size = sizeof(struct device_config), RANGE(0, MAX_DEVICES), .flags = NAMED_ITEMS | RESTART,
-     .help = "Modbus servers that admitd polls"},
+     .help = "The sensors, drives and robots that admitd talks to"},
 };
 
 /* Those, then a list for each kind of unit. */
@@ -155,7 +156,8 @@ static bool validate(struct loader *loader)
     for (int i = 0; i < config->engine.unit_count; i++)
         if (!validate_unit(loader, i))
             return false;
-    if (!validate_transports(loader) || !route_units(loader) || !presets_validate(loader))
+    if (!validate_transports(loader) || !route_units(loader) || !route_pace(loader) ||
+        !presets_validate(loader))
         return false;
     config->hash = hash_values(config);
     return true;

@@ -61,3 +61,6 @@ bool validate_device(struct loader *loader, struct device_config *device);
 
 /* routing.c: connections resolved, and which units wait and stop together. */
 bool route_units(struct loader *loader);
+
+/* route_pace.c: what triggers the tick. */
+bool route_pace(struct loader *loader);

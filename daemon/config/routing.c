@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "config/device_kinds.h"
 #include "config/kinds.h"
 #include "config/loader.h"
 #include "config/paths.h"
@@ -99,7 +100,7 @@ static bool add_devices(struct loader *loader, struct unit_config *unit, int ind
             return REFUSE(loader, unit->name, "watchdog/timeout",
                           "it must be longer than the period of device %s, %s", device->name,
                           duration_format(device->period).text);
-        if (timeout <= device->timeout + 2 * device->period)
+        if (!device_streams(device) && timeout <= device->timeout + 2 * device->period)
             loader_warn(loader, unit->name, "watchdog/timeout",
                         "one late reply from device %s will be a fault; to ride through it, stay "
                         "above the device's timeout plus two of its periods",
@@ -204,10 +205,5 @@ bool route_units(struct loader *loader)
         warn_if_it_cannot_start(loader, engine->units[i]);
     }
     link_units(engine->units, engine->unit_count);
-
-    if (loader->config->clock == CLOCK_MODE_INPUT && engine->units[0]->plan.source == SOURCE_NONE)
-        return REFUSE(loader, "", "clock",
-                      "with input, the first axis's client paces the tick, but %s has no source",
-                      engine->units[0]->name);
     return true;
 }

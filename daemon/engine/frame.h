@@ -23,6 +23,7 @@ struct unit_frame {
     uint64_t fed;              /* bit per source that fed the watchdog since the last tick */
     uint64_t drives_elsewhere; /* bit per source whose gate is closed */
     double drive_position;     /* for a reset: what a drive that does not report last confirmed */
+    uint64_t alarms;           /* bit per source that calls for a stop */
     double value[MAX_INPUTS];  /* unchecked; only the kind's inputs are used */
 };
 

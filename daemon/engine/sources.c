@@ -7,6 +7,7 @@ void sources_age(const struct unit_tick *tick, double elapsed)
     struct supervisor_state *supervisor = &tick->unit->supervisor;
     double oldest = 0;
     supervisor->heard |= tick->frame->fed;
+    supervisor->heard &= ~tick->frame->alarms;
     if (tick->frame->events & EVENT_WRITER_GONE)
         supervisor->heard &= ~BIT(SOURCE_SHM);
     FOR_EACH_BIT (source, tick->engine->offline ? 0 : tick->config->plan.sources) {

@@ -15,6 +15,7 @@ const char *const fault_names[FAULT_COUNT] = {
     "numeric",
     "drive elsewhere",
     "no contact",
+    "device",
 };
 
 const char *const refusal_words[REFUSAL_COUNT] = {

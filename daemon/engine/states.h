@@ -26,6 +26,7 @@ enum fault {
     FAULT_NUMERIC,         /* - */
     FAULT_DRIVE_ELSEWHERE, /* the device, as a source */
     FAULT_NO_CONTACT,      /* how far it searched */
+    FAULT_DEVICE,          /* the device, as a source */
     FAULT_COUNT,
 };
 

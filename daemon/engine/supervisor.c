@@ -16,6 +16,8 @@ static void check_timing(const struct unit_tick *tick, const struct input_frame 
         return;
     if (running && exceeds(frame->lateness, tick->config->supervision.max_lateness))
         unit_fault(tick, FAULT_OVERRUN, frame->lateness);
+    if (tick->frame->alarms && unit->in->run)
+        unit_fault(tick, FAULT_DEVICE, lowest_bit(tick->frame->alarms));
     int stale = stale_source(tick);
     if (stale >= 0 && unit->in->run)
         unit_fault(tick, FAULT_STALE_INPUT, stale);
@@ -30,7 +32,8 @@ static bool fault_cause_remains(const struct unit_tick *tick)
     const struct supervisor_state *supervisor = &tick->unit->supervisor;
     const struct unit_kind *kind = tick->config->kind;
     return supervisor->fault == FAULT_SHUTDOWN ||
-           (supervisor->fault == FAULT_STALE_INPUT && stale_source(tick) >= 0) ||
+           ((supervisor->fault == FAULT_STALE_INPUT || supervisor->fault == FAULT_DEVICE) &&
+            stale_source(tick) >= 0) ||
            (supervisor->fault == FAULT_FORCE &&
             exceeds(supervisor->calibrated_force, tick->config->supervision.max_force)) ||
            (kind->cause_remains && kind->cause_remains(tick));

@@ -8,7 +8,7 @@
 struct supervisor_state {
     int64_t state, fault;
     double fault_detail;
-    uint64_t heard;             /* bit per source that has ever fed the watchdog */
+    uint64_t heard;             /* bit per source that has fed the watchdog, and not left since */
     double calibrated_force;    /* what maxForce limits, in N */
     int64_t dropped_ticks_left; /* a dropped command stays visible to a slow poller */
     double age[SOURCE_COUNT];   /* seconds since each fed the watchdog */

@@ -91,7 +91,8 @@ bool board_create(struct board *board, const struct config *config, struct error
         .axis_count = axes->count,
         .signal_count = axes->kind->signals->count,
         .input_count = axes->kind->signals->input_count,
-        .paced = config->clock == CLOCK_MODE_INPUT && engine->units[0]->plan.source == SOURCE_SHM,
+        .paced = config->clock == CLOCK_MODE_INPUT && config->pacing_device == UNSET &&
+                 engine->units[0]->plan.source == SOURCE_SHM,
         .axes_offset = axes_offset,
         .signals_offset = signals_offset,
         .pages_offset = whole_lines(end),

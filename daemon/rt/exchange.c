@@ -5,6 +5,7 @@
 
 #include "base/futex.h"
 #include "base/memory.h"
+#include "config/explain.h"
 #include "engine/engine.h"
 
 #define NEWS_CAPACITY (2048 * sizeof(struct unit_news))
@@ -25,8 +26,13 @@ struct exchange *exchange_create(const struct config *config, struct error *erro
     for (int i = 0; i < config->engine.unit_count; i++)
         packed += port_size(unit_table(config->engine.units[i]));
     triple_buffer_init(&exchange->modbus, packed);
-    for (int i = 0; i < config->devices.count; i++)
-        triple_buffer_init(&exchange->devices[i], sizeof(struct device_inputs));
+    exchange->device_health = allocate(config->devices.count + 1, sizeof(struct device_health));
+    for (int i = 0; i < config->devices.count; i++) {
+        triple_buffer_init(&exchange->devices[i],
+                           offsetof(struct device_inputs, value) +
+                               config_device(config, i)->reads.count * sizeof(double));
+        device_health_init(&exchange->device_health[i], NS_PER_S);
+    }
     drives_init(&exchange->drives, config);
     ring_init(&exchange->news, NEWS_CAPACITY);
     trace_init(&exchange->trace, &config->engine);
@@ -54,12 +60,14 @@ void exchange_destroy(struct exchange *exchange)
     triple_buffer_free(&exchange->modbus);
     for (int i = 0; i < MAX_DEVICES; i++)
         triple_buffer_free(&exchange->devices[i]);
+    free(exchange->device_health);
     free(exchange);
 }
 
 bool exchange_is_paced_by_modbus(const struct exchange *exchange)
 {
     return exchange->config->clock == CLOCK_MODE_INPUT &&
+           exchange->config->pacing_device == UNSET &&
            exchange->config->engine.units[0]->plan.source == SOURCE_MODBUS;
 }
 
@@ -76,6 +84,36 @@ void exchange_publish_modbus(struct exchange *exchange, const struct modbus_inpu
     if (exchange_is_paced_by_modbus(exchange) &&
         atomic_load(&doorbell->paces) != (uint32_t)inputs->paces)
         doorbell_ring(doorbell, (uint32_t)inputs->paces);
+}
+
+void exchange_publish_device(struct exchange *exchange, int device,
+                             const struct device_inputs *inputs)
+{
+    struct doorbell *doorbell = &exchange->device_doorbell;
+    triple_buffer_publish(&exchange->devices[device], inputs);
+    if (device == exchange->config->pacing_device &&
+        atomic_load(&doorbell->paces) != (uint32_t)inputs->paces)
+        doorbell_ring(doorbell, (uint32_t)inputs->paces);
+}
+
+void exchange_await_answer(struct exchange *exchange, uint64_t paces)
+{
+    int64_t give_up = clock_now() + 2 * to_ns(exchange->config->period);
+    uint32_t answered;
+    while ((answered = atomic_load(&exchange->answered_paces)) != (uint32_t)paces &&
+           clock_now() < give_up)
+        futex_wait(&exchange->answered_paces, answered, give_up);
+}
+
+void exchange_explain_fault(const struct exchange *exchange, int fault, double detail,
+                            struct buffer *out)
+{
+    explain_fault(exchange->config, fault, detail, out);
+    if (fault != FAULT_DEVICE)
+        return;
+    struct device_condition condition;
+    device_health_read(&exchange->device_health[(int)detail - FIRST_DEVICE_SOURCE], &condition);
+    buffer_printf(out, ": %s", condition.first_cause);
 }
 
 /* Polls, so that the tick has nobody to wake. A request that no tick takes is withdrawn. */

@@ -3,6 +3,7 @@
 
 #include "engine/port.h"
 #include "rt/board.h"
+#include "rt/device_health.h"
 #include "rt/drives.h"
 #include "rt/histogram.h"
 #include "rt/ring.h"
@@ -15,10 +16,13 @@ struct modbus_inputs {
     struct input_port ports[]; /* one for each unit */
 };
 
-/* What a polled device last said. */
+/* What a device last said. */
 struct device_inputs {
     uint64_t good_polls; /* a rise feeds the watchdog of every unit that uses the device */
-    uint64_t has_values;
+    uint64_t alarms;     /* a rise stops them, even if the alarm has ended since */
+    uint64_t paces;      /* readings that were to trigger a tick */
+    bool has_values, is_alarmed;
+    bool is_behind;                  /* the units that it is sent must wait for it */
     double value[MAX_DEVICE_VALUES]; /* in the order of its read list, scaled */
 };
 
@@ -65,6 +69,7 @@ struct exchange {
     struct triple_buffer modbus;
     struct doorbell modbus_doorbell;
     struct triple_buffer devices[MAX_DEVICES];
+    struct doorbell device_doorbell;
     struct writer_link writers[MAX_UNITS];
     struct request retune, command; /* apart, as a retune may wait for a unit to brake */
     _Atomic bool shutdown;
@@ -74,6 +79,7 @@ struct exchange {
     /* From the tick. */
     struct board board;
     int paced_fd; /* an eventfd, written when a tick has used a new Modbus pace */
+    _Atomic uint32_t answered_paces; /* a futex, for a pacing device that is written to */
     struct ring news;
     struct trace trace;
     _Atomic uint64_t warnings_seen[MAX_UNITS]; /* the reader clears them */
@@ -81,6 +87,7 @@ struct exchange {
     _Atomic bool at_rest; /* after a shutdown request */
 
     /* Between the other threads. */
+    struct device_health *device_health; /* one for each device */
     _Atomic bool is_realtime, reload_refused;
     _Atomic double watchdog_timeouts[MAX_UNITS]; /* of the running tuning */
 };
@@ -88,7 +95,7 @@ struct exchange {
 struct exchange *exchange_create(const struct config *config, struct error *error);
 void exchange_destroy(struct exchange *exchange);
 
-/* With clock: input and a first unit on Modbus. */
+/* With clock: input, a first unit on Modbus, and no device that paces. */
 bool exchange_is_paced_by_modbus(const struct exchange *exchange);
 
 /*
@@ -96,6 +103,16 @@ bool exchange_is_paced_by_modbus(const struct exchange *exchange);
  * paced by Modbus and `paces` has risen. A snapshot whose facts.paces has reached it is the answer.
  */
 void exchange_publish_modbus(struct exchange *exchange, const struct modbus_inputs *inputs);
+
+/* A device's thread's: the same, for the device that paces. */
+void exchange_publish_device(struct exchange *exchange, int device,
+                             const struct device_inputs *inputs);
+/* Returns once the board holds the tick that used that pace, or after two periods. */
+void exchange_await_answer(struct exchange *exchange, uint64_t paces);
+
+/* As explain_fault, with the cause that a device has given. Not for the tick. */
+void exchange_explain_fault(const struct exchange *exchange, int fault, double detail,
+                            struct buffer *out);
 
 /*
  * Both wait for a tick to carry the request out. Each has one calling thread, which may differ.

@@ -12,6 +12,11 @@
 void gather_init(struct gather *gather, const struct config *config)
 {
     frame_init(&gather->frame, &config->engine);
+    for (int device = 0; device < config->devices.count; device++) {
+        const struct list *writes = &config_device(config, device)->writes;
+        for (int i = 0; i < writes->count; i++)
+            gather->devices[device].driven |= BIT(register_at(writes, i)->plan.signal.unit);
+    }
     gather->writers = allocate(config->engine.unit_count, sizeof *gather->writers);
     gather->records = allocate(config->engine.unit_count, sizeof *gather->records);
 }
@@ -64,16 +69,9 @@ static void gather_modbus(struct gather *gather, struct exchange *exchange,
     }
 }
 
-static void gather_device(struct gather *gather, struct exchange *exchange,
-                          const struct engine_config *config, int device)
+static void take_device_values(struct gather *gather, const struct engine_config *config,
+                               int source, const struct device_inputs *inputs, bool fed)
 {
-    const struct device_inputs *inputs = triple_buffer_take(&exchange->devices[device]);
-    if (!inputs)
-        return;
-    int source = FIRST_DEVICE_SOURCE + device;
-    bool fed = inputs->good_polls != gather->device_polls[device];
-    gather->device_polls[device] = inputs->good_polls;
-
     for (int i = 0; i < config->unit_count; i++) {
         const struct unit_plan *plan = &config->units[i]->plan;
         struct unit_frame *frame = &gather->frame.units[i];
@@ -88,6 +86,24 @@ static void gather_device(struct gather *gather, struct exchange *exchange,
         if (feeds)
             frame->fed |= plan->sources & BIT(source);
     }
+}
+
+static void gather_device(struct gather *gather, struct exchange *exchange,
+                          const struct engine_config *config, int device)
+{
+    const struct device_inputs *inputs = triple_buffer_take(&exchange->devices[device]);
+    struct gathered_device *seen = &gather->devices[device];
+    int source = FIRST_DEVICE_SOURCE + device;
+    bool alarms = inputs ? inputs->alarms != seen->alarms : seen->is_alarmed;
+    if (inputs) {
+        take_device_values(gather, config, source, inputs, inputs->good_polls != seen->good_polls);
+        *seen = (struct gathered_device){inputs->good_polls, inputs->alarms,    inputs->paces,
+                                         inputs->is_alarmed, inputs->is_behind, seen->driven};
+    }
+    for (int i = 0; alarms && i < config->unit_count; i++)
+        gather->frame.units[i].alarms |= config->units[i]->plan.sources & BIT(source);
+    FOR_EACH_BIT (unit, seen->is_behind ? seen->driven : 0)
+        gather->frame.units[unit].events |= EVENT_BRAKE;
 }
 
 static void read_record(struct writer_record *record, const shm_word *words,
@@ -209,6 +225,7 @@ void gather_inputs(struct gather *gather, struct exchange *exchange, const struc
     for (int i = 0; i < config->engine.unit_count; i++) {
         gather->frame.units[i].events &= EVENT_WORD_ORDER; /* the only one that is a level */
         gather->frame.units[i].fed = gather->frame.units[i].commands = 0;
+        gather->frame.units[i].alarms = 0;
     }
     if (config->modbus.present)
         gather_modbus(gather, exchange, &config->engine);

@@ -6,7 +6,11 @@
 struct gather {
     struct input_frame frame;
     uint64_t paces; /* of the pacing writer, as of this frame */
-    uint64_t device_polls[MAX_DEVICES];
+    struct gathered_device {
+        uint64_t good_polls, alarms, paces;
+        bool is_alarmed, is_behind;
+        unit_mask driven; /* the units that it is sent */
+    } devices[MAX_DEVICES];
     struct port_counts modbus_seen[MAX_UNITS];
     struct gathered_writer {
         bool attached;

@@ -2,6 +2,8 @@
 
 #include <sys/eventfd.h>
 
+#include "base/futex.h"
+
 void tick_init(struct tick *tick, struct exchange *exchange, struct engine *engine,
                struct retained *retained)
 {
@@ -19,6 +21,12 @@ void tick_free(struct tick *tick)
     gather_free(&tick->gather);
 }
 
+static uint64_t paces_gathered(const struct tick *tick)
+{
+    int device = tick->config->pacing_device;
+    return device == UNSET ? tick->gather.paces : tick->gather.devices[device].paces;
+}
+
 struct wake tick_await(struct tick *tick)
 {
     struct exchange *exchange = tick->exchange;
@@ -26,12 +34,14 @@ struct wake tick_await(struct tick *tick)
         return pacer_wait(&tick->pacer);
 
     const struct doorbell *doorbell = &exchange->modbus_doorbell;
-    if (!exchange_is_paced_by_modbus(exchange)) {
+    if (tick->config->pacing_device != UNSET) {
+        doorbell = &exchange->device_doorbell;
+    } else if (!exchange_is_paced_by_modbus(exchange)) {
         const struct writer_link *link = &exchange->writers[0];
         doorbell = atomic_load(&link->state) != LINK_FREE ? &link->block->doorbell : NULL;
     }
     pacer_keep_time(&tick->pacer, engine_is_stopping(tick->engine));
-    return pacer_wait_for_input(&tick->pacer, doorbell, (uint32_t)tick->gather.paces);
+    return pacer_wait_for_input(&tick->pacer, doorbell, (uint32_t)paces_gathered(tick));
 }
 
 static void retune(struct tick *tick, struct request *request)
@@ -101,10 +111,10 @@ static void report_unit(struct tick *tick, int index)
 static void publish(struct tick *tick, const struct wake *wake)
 {
     struct exchange *exchange = tick->exchange;
-    bool answers_pace = tick->facts.paces != tick->gather.paces;
+    bool answers_pace = tick->facts.paces != paces_gathered(tick);
     tick->facts.tick++;
     tick->facts.missed += wake->missed;
-    tick->facts.paces = tick->gather.paces;
+    tick->facts.paces = paces_gathered(tick);
 
     /* First, so that no client has seen a setpoint that a restart would not come back to. */
     drives_follow_tuning(&exchange->drives, tick->engine);
@@ -113,6 +123,11 @@ static void publish(struct tick *tick, const struct wake *wake)
     board_post(&exchange->board, &tick->facts, tick->engine);
     if (answers_pace && exchange_is_paced_by_modbus(exchange))
         eventfd_write(exchange->paced_fd, 1);
+    int device = tick->config->pacing_device;
+    if (answers_pace && device != UNSET && tick->gather.devices[device].driven) {
+        atomic_store(&exchange->answered_paces, (uint32_t)tick->facts.paces);
+        futex_wake_all(&exchange->answered_paces);
+    }
     if (answers_pace && tick->config->clock == CLOCK_MODE_INPUT)
         pacer_expect_input(&tick->pacer, wake->time);
 }

@@ -210,6 +210,56 @@ def shm(table, rounds):
                 (ours["p50"] - compute) / baseline["p50"], 1.5)
 
 
+@contextlib.contextmanager
+def sensed(mode, count, clock):
+    """Six axes on the six values of an RDT sensor, which the program plays. Gives its samples."""
+    port = free_port()
+    config = machine(clock=clock, **SHM, devices=[{
+        "name": "sensor", "driver": "ati-rdt", "address": f"127.0.0.1:{port}", "timeout": "1s",
+        "countsPerForce": 1e6, "countsPerTorque": 1e6}])
+    for axis, value in zip(config["axes"], ("fx", "fy", "fz", "tx", "ty", "tz")):
+        axis.update(source="none", startPosition=0)
+        axis["connect"]["admittance/measuredTorque"] = f"sensor/{value}"
+    with running(config) as daemon:
+        yield daemon, sample(*on(OTHER_CPU, CLIENT_PRIORITY), program("stream"), mode, port, count,
+                             daemon.runtime_dir)
+
+
+def datagram(table, rounds):
+    """From a sensor's datagram to its setpoint, 6 axes"""
+    need_realtime()
+
+    def echo_turn():
+        port = free_port()
+        with background(*on(TICK_CPU, TICK_PRIORITY), program("stream"), "serve", port,
+                        stdout=subprocess.PIPE) as server:
+            assert server.stdout.readline()
+            return sample(*on(OTHER_CPU, CLIENT_PRIORITY), program("stream"), "echo", port,
+                          SAMPLES)["trip"]
+
+    def daemon_turn():
+        with sensed("trip", SAMPLES, "input") as (_, times):
+            return times["trip"]
+
+    times = in_turns(TURNS * rounds, echo=echo_turn, ours=daemon_turn)
+    baseline = table.times("a bare UDP echo", times["echo"])
+    table.ratio(table.times("admitd, clock: input, to a libadmit client", times["ours"]), baseline,
+                "p50", 1.5)
+
+
+def stream(table, rounds):
+    """A 7 kHz stream under a 1 ms tick"""
+    need_realtime()
+    count = 14_000 * rounds
+    for clock in ("internal", "input"):
+        with sensed("stream", count, clock) as (daemon, times):
+            device = daemon.status()["devices"][0]
+        assert device["readings"] >= count - device["lost"]
+        lag = table.times(f"clock: {clock}, a tick's lag behind the stream", times["lag"])
+        table.judge("records lost", device["lost"], 0, "")
+        table.judge("the greatest lag, against the period", lag["max"], 1000, " us")
+
+
 def resident_mib(daemon):
     status = Path(f"/proc/{daemon.process.pid}/status").read_text()
     return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
@@ -249,4 +299,5 @@ def memory(table, rounds):
 
 
 ROWS = {row.__name__: row
-        for row in (wake, actuator, admittance, scaling, states, tick, modbus, shm, memory)}
+        for row in (wake, actuator, admittance, scaling, states, tick, modbus, shm, datagram,
+                    stream, memory)}

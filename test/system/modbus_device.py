@@ -5,6 +5,7 @@ import collections
 import contextlib
 import struct
 import threading
+import time
 
 from pymodbus.datastore import ModbusSequentialDataBlock, ModbusServerContext, ModbusSlaveContext
 
@@ -15,7 +16,7 @@ try:
 except ImportError:  # Debian 12's pymodbus 3.0
     from pymodbus.server.async_io import ModbusTcpServer
 
-READ_HOLDING, READ_INPUT, WRITE = 3, 4, 16
+READ_HOLDING, READ_INPUT, WRITE_ONE, WRITE = 3, 4, 6, 16
 REGISTER_COUNT = 1000
 FORMATS = {"float32": "f", "float64": "d", "int16": "h", "uint16": "H", "int32": "i", "uint32": "I"}
 
@@ -91,7 +92,7 @@ class Device:
         self.serving.result()
 
     async def relay(self, reader, client):
-        self.connections += 1
+        self.connections, self.connected_at = self.connections + 1, time.monotonic()
         self.clients.add(client)
         replies, server = await asyncio.open_connection(*self.server_address)
         try:

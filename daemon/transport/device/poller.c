@@ -5,6 +5,8 @@
 #include "base/futex.h"
 #include "base/memory.h"
 #include "base/thread.h"
+#include "config/device_kinds.h"
+#include "rt/realtime.h"
 #include "transport/device/session.h"
 
 /* The first retry comes at once, so that one late reply costs only its time-out. */
@@ -17,6 +19,7 @@
 struct outage_log {
     int64_t began_at; /* 0 while all is well */
     uint64_t told;    /* bit per enum device_outcome that has had its line in this outage */
+    bool has_new_cause;
     int64_t quiet_until;
     long untold; /* outages that ended before they could have a line */
     struct error last_cause;
@@ -42,12 +45,16 @@ static void log_failure(struct device_poller *poller, enum device_outcome outcom
     int64_t now = clock_now();
     if (!outage->began_at)
         outage->began_at = now;
+    /* An alarm's cause can change while it lasts, as from a protective stop to a pause. */
+    if (outcome == DEVICE_ALARM && strcmp(cause->text, outage->last_cause.text) != 0)
+        outage->has_new_cause = true;
     outage->last_cause = *cause;
-    if ((outage->told & BIT(outcome)) || now < outage->quiet_until)
+    if (((outage->told & BIT(outcome)) && !outage->has_new_cause) || now < outage->quiet_until)
         return;
     log_message(LEVEL_WARNING, "device %s (%s) is failing: %s", poller->config->name,
                 poller->config->address, cause->text);
     outage->told |= BIT(outcome);
+    outage->has_new_cause = false;
     outage->quiet_until = now + OUTAGE_QUIET_NS;
 }
 
@@ -93,12 +100,14 @@ static void poll_until_stopped(struct device_poller *poller)
         enum device_outcome outcome = device_session_poll(&poller->session, &cause);
         if (outcome == DEVICE_DONE)
             log_success(poller);
-        else if (!atomic_load(&poller->stopping))
+        else if (outcome != DEVICE_NO_NEWS && !atomic_load(&poller->stopping))
             log_failure(poller, outcome, &cause);
 
         /* Deadlines that have passed are skipped, never made up for in a burst. */
         int64_t now = clock_now();
-        next = outcome == DEVICE_LOST ? now + back_off : now + period - (now - start) % period;
+        next = outcome == DEVICE_LOST           ? now + back_off
+               : device_streams(poller->config) ? now
+                                                : now + period - (now - start) % period;
         back_off = outcome == DEVICE_LOST ? longer_back_off(back_off) : 0;
     }
 }
@@ -139,6 +148,21 @@ static bool start_poller(struct device_poller *poller, struct exchange *exchange
     return false;
 }
 
+/* A stream's readings are as urgent as the tick, so its thread follows the tick into real time. */
+static bool raise_priority(const struct device_poller *poller, const struct exchange *exchange,
+                           struct error *error)
+{
+    const struct realtime_config *realtime = &exchange->config->realtime;
+    bool follows = device_streams(poller->config) && atomic_load(&exchange->is_realtime);
+    int priority = given_or(poller->config->priority, follows ? realtime->priority - 1 : 0);
+    if (priority == 0 || realtime_set_priority(poller->thread, priority, error))
+        return true;
+    error_prefix(error, "devices/%s/priority: ", poller->config->name);
+    if (!realtime->required)
+        log_message(LEVEL_WARNING, "%s", error->text);
+    return !realtime->required;
+}
+
 struct device_pollers *device_pollers_start(struct exchange *exchange, struct error *error)
 {
     int count = exchange->config->devices.count;
@@ -147,6 +171,12 @@ struct device_pollers *device_pollers_start(struct exchange *exchange, struct er
         struct device_poller *poller = &pollers->at[pollers->count];
         if (!start_poller(poller, exchange, pollers->count, error)) {
             error_prefix(error, "device %s: ", poller->config->name);
+            device_pollers_stop(pollers);
+            return NULL;
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        if (!raise_priority(&pollers->at[i], exchange, error)) {
             device_pollers_stop(pollers);
             return NULL;
         }

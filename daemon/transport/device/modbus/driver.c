@@ -41,6 +41,16 @@ static void cut_device(void *device)
     device_link_cut(&((struct modbus_device *)device)->link);
 }
 
+static bool take_turn(void *device)
+{
+    return device_link_take_turn(&((struct modbus_device *)device)->link);
+}
+
+static void end_turn(void *device)
+{
+    device_link_end_turn(&((struct modbus_device *)device)->link);
+}
+
 static bool connect_device(void *device, struct error *error)
 {
     return device_link_connect(&((struct modbus_device *)device)->link, error);
@@ -48,7 +58,7 @@ static bool connect_device(void *device, struct error *error)
 
 static bool looks_swapped(struct modbus_device *modbus, int index, const uint16_t *registers)
 {
-    const struct device_config *device = modbus->link.config;
+    const struct device_config *device = modbus->link.caller.config;
     struct order_watch *watch = &modbus->order_watches[index / MAX_INPUTS];
     int slot = index % MAX_INPUTS;
     int64_t now = clock_now();
@@ -59,7 +69,7 @@ static bool looks_swapped(struct modbus_device *modbus, int index, const uint16_
 
 static double take_value(struct modbus_device *modbus, int index, const uint16_t *registers)
 {
-    const struct device_config *device = modbus->link.config;
+    const struct device_config *device = modbus->link.caller.config;
     const struct register_config *entry = register_at(&device->reads, index);
     double value = register_decode(registers, entry->plan.type, entry->scale, device->word_order);
     if (looks_swapped(modbus, index, registers))
@@ -73,7 +83,7 @@ static double take_value(struct modbus_device *modbus, int index, const uint16_t
 static enum device_outcome read_values(void *device, double *values, struct error *error)
 {
     struct modbus_device *modbus = device;
-    const struct list *reads = &modbus->link.config->reads;
+    const struct list *reads = &modbus->link.caller.config->reads;
     for (int i = 0; i < modbus->reads.count; i++) {
         const struct device_request *request = &modbus->reads.requests[i];
         uint16_t registers[MODBUS_MAX_READ_REGISTERS];
@@ -96,9 +106,9 @@ static enum device_outcome send_request(struct device_link *link,
         return DEVICE_WITHHELD;
     uint16_t registers[MODBUS_MAX_WRITE_REGISTERS];
     FOR_EACH_BIT (index, request->entries) {
-        const struct register_config *entry = register_at(&link->config->writes, (int)index);
+        const struct register_config *entry = register_at(&link->caller.config->writes, (int)index);
         register_encode(outbox->value[index], entry->plan.type, entry->scale,
-                        link->config->word_order,
+                        link->caller.config->word_order,
                         registers + entry->plan.address - request->address);
     }
     enum device_outcome outcome = device_link_write(link, request, registers, error);
@@ -122,22 +132,27 @@ static enum device_outcome write_values(void *device, struct device_outbox *outb
                                         struct error *error)
 {
     struct device_link *link = &((struct modbus_device *)device)->link;
-    const struct list *writes = &link->config->writes;
+    const struct list *writes = &link->caller.config->writes;
     struct device_plan plan, leading;
-    if (!outbox->entries && link->config->reads.count == 0) {
+    if (!outbox->entries && link->caller.config->reads.count == 0) {
         device_plan_make(&plan, writes, BIT(0), MODBUS_MAX_WRITE_REGISTERS);
         return device_link_probe(link, &plan.requests[0], error);
     }
-    device_plan_make(&plan, writes, outbox->entries, MODBUS_MAX_WRITE_REGISTERS);
-    device_plan_make(&leading, writes, plan.count > 1 ? outbox->leading : 0,
-                     MODBUS_MAX_WRITE_REGISTERS);
+    /* With FC6 each value is a request of its own, so that its registers are of one tick. */
+    int most = link->caller.config->write_function == MODBUS_FC_WRITE_SINGLE_REGISTER
+                   ? 1
+                   : MODBUS_MAX_WRITE_REGISTERS;
+    device_plan_make(&plan, writes, outbox->entries, most);
+    device_plan_make(&leading, writes, plan.count > 1 ? outbox->leading : 0, most);
     enum device_outcome outcome = send_plan(link, &leading, outbox, error);
     return outcome == DEVICE_DONE ? send_plan(link, &plan, outbox, error) : outcome;
 }
 
-const struct device_driver modbus_tcp_driver = {.open = open_device,
-                                                .close = close_device,
-                                                .cut = cut_device,
-                                                .connect = connect_device,
-                                                .read = read_values,
-                                                .write = write_values};
+const struct device_driver modbus_driver = {.open = open_device,
+                                            .close = close_device,
+                                            .cut = cut_device,
+                                            .connect = connect_device,
+                                            .read = read_values,
+                                            .write = write_values,
+                                            .take_turn = take_turn,
+                                            .end_turn = end_turn};

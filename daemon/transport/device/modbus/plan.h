@@ -16,6 +16,6 @@ struct device_plan {
 
 /*
  * Plans the `wanted` entries of a list of struct register_config, by table and then by address.
- * No request has more than `most` registers, and no value is split between two.
+ * No value is split between two requests, and none with several has more than `most` registers.
  */
 void device_plan_make(struct device_plan *plan, const struct list *list, uint64_t wanted, int most);

@@ -1,4 +1,4 @@
-#include "transport/device/lookup.h"
+#include "transport/device/io/lookup.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
