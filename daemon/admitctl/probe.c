@@ -6,7 +6,7 @@
 #include "admitctl/command.h"
 #include "admitctl/device_view.h"
 #include "base/clock.h"
-#include "config/config.h"
+#include "config/load.h"
 #include "schema/units.h"
 #include "schema/value.h"
 #include "transport/device/condition_json.h"

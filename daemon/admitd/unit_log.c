@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "config/explain.h"
+
 /* A warning is news again only after it has stayed away this long. */
 #define WARNING_MEMORY_NS (30 * NS_PER_S)
 #define LINE_COST_NS (2 * NS_PER_S)

@@ -170,6 +170,7 @@ static const struct device_kind kinds[DEVICE_DRIVER_COUNT] = {
                                         "joint6", "mayMove", "speedScale"),
                         .port = RTDE_PORT,
                         .period = 2e-3,
+                        .is_robot = true,
                         .check = check_ur},
 };
 

@@ -11,6 +11,7 @@ struct device_kind {
     int port;                  /* the usual one; 0 if the address is a serial port */
     double period;             /* of its stream, unless `rate` is given; 0 if it is polled */
     bool sets_own_rate;        /* so that period is only a guess */
+    bool is_robot; /* its wrench is in base axes, and it takes the setpoints of ROBOT_JOINTS */
     /* Keys against each other. `path` is the device's, and the devices before it are checked. */
     bool (*check)(struct loader *loader, const char *path, struct device_config *device);
 };

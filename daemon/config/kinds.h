@@ -5,6 +5,12 @@
 
 struct loader;
 
+/* Where an input comes from, and the key of `connect` that says so. */
+struct connection {
+    const char *key;
+    char from[PATH_SIZE];
+};
+
 struct kind_row {
     const struct unit_kind *kind;
     /* Checks the unit's values against each other, and prepares its plan. */
@@ -13,6 +19,9 @@ struct kind_row {
     bool (*link)(struct loader *loader, struct unit_config *unit);
     /* Optional, and first of all: fills in the values that come from other files. */
     bool (*read_files)(struct loader *loader, struct unit_config *unit);
+    /* Optional: fills it in if a key of `connect` that stands for several inputs covers this one.
+     */
+    void (*bundle)(const struct unit_config *unit, int slot, struct connection *connection);
 };
 
 /* Ends with {0}. Units are numbered in this order, and shared memory needs the axes first. */

@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <string.h>
 
 #include "base/hash.h"
@@ -52,11 +53,23 @@ static bool route_from_device(struct loader *loader, int index, const char *valu
                 value, nearest.word);
 }
 
+/* An input's own key comes before one for several. `from` is empty if there is neither. */
+static struct connection connection_of(const struct unit_config *unit, int slot)
+{
+    const struct kind_row *row = kind_row_of(unit);
+    struct connection connection = {.key = unit_table(unit)->at[slot].path};
+    snprintf(connection.from, sizeof connection.from, "%s", unit_connection(unit, slot));
+    if (!connection.from[0] && row->bundle)
+        row->bundle(unit, slot, &connection);
+    return connection;
+}
+
 static bool route_input(struct loader *loader, struct unit_config *unit, int slot)
 {
     struct unit_plan *plan = &unit->plan;
     struct route *route = &plan->routes[slot];
-    const char *from = unit_connection(unit, slot), *key = unit_table(unit)->at[slot].path;
+    struct connection connection = connection_of(unit, slot);
+    const char *from = connection.from, *key = connection.key;
     char path[FULL_PATH_SIZE];
     path_extend(path, unit->name, "connect");
     if (!unit_has_signal(unit, slot))
@@ -74,6 +87,8 @@ static bool route_input(struct loader *loader, struct unit_config *unit, int slo
         return route_from_device(loader, device, from + length + !!from[length], route) ||
                REFUSE_AS_TOLD(loader, path, key);
 
+    if (key != unit_table(unit)->at[slot].path)
+        return REFUSE(loader, path, key, "no device is named '%.*s'", (int)length, from);
     route->source = SOURCE_NONE;
     if (!config_find_signal(loader->config, from, &route->signal, loader->error))
         return REFUSE_AS_TOLD(loader, path, key);
@@ -127,8 +142,8 @@ static uint32_t force_origin(const struct config *config, int index)
         if (entry->plan.signal.unit == index && entry->plan.signal.slot == slot)
             scale = entry->scale;
     }
-    uint64_t hash =
-        hash_bytes(HASH_START, unit_connection(unit, slot), strlen(unit_connection(unit, slot)));
+    struct connection connection = connection_of(unit, slot);
+    uint64_t hash = hash_bytes(HASH_START, connection.from, strlen(connection.from));
     return (uint32_t)hash_bytes(hash, &scale, sizeof scale);
 }
 
@@ -141,7 +156,7 @@ static bool route_unit(struct loader *loader, int index)
 
     for (int slot = 0; slot < unit_table(unit)->input_count; slot++) {
         plan->routes[slot].source = plan->source;
-        if (unit_connection(unit, slot)[0] && !route_input(loader, unit, slot))
+        if (connection_of(unit, slot).from[0] && !route_input(loader, unit, slot))
             return false;
         plan->sources |= BIT(plan->routes[slot].source) & ~BIT(SOURCE_NONE);
         if (plan->routes[slot].source < SOURCE_NONE)

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "config/arm_devices.h"
 #include "config/paths.h"
 #include "config/tables.h"
 #include "config/urdf.h"
@@ -78,5 +79,5 @@ bool link_arm(struct loader *loader, struct unit_config *unit)
         if (table->input[0] && !link_table(loader, unit, table, &arm->plan.table_inputs[i]))
             return false;
     }
-    return true;
+    return link_arm_devices(loader, unit);
 }

@@ -11,8 +11,9 @@
 const char *const layout_group_names[LAYOUT_GROUP_COUNT] = {"clock", "input", "signal", "part"};
 
 static const char *const clock_names[] = {"tick", "missed", "elapsed", "lateness", "shutdown"};
-static const char *const frame_names[] = {"@given", "@givenHigh",       "@commands",      "@events",
-                                          "@fed",   "@drivesElsewhere", "@drivePosition", "@alarms"};
+static const char *const frame_names[] = {"@given",         "@givenHigh", "@commands",
+                                          "@events",        "@fed",       "@drivesElsewhere",
+                                          "@drivePosition", "@alarms"};
 _Static_assert(COUNT_OF(clock_names) == WORDS_IN(struct trace_clock), "each word has a name");
 _Static_assert(COUNT_OF(frame_names) == FRAME_HEAD_WORDS, "each word has a name");
 _Static_assert(END_OF(struct input_frame, shutdown) == 3 * sizeof(uint64_t) &&

@@ -216,7 +216,7 @@ void daemon_end(bool orderly)
     client_leave();
     retained_close(plant.retained, orderly);
     for (int i = 0; i < 2; i++)
-        if (plant.sessions[i].handle)
+        if (plant.sessions[i].reader.handle)
             device_session_close(&plant.sessions[i]);
     free(plant.sessions);
     free(plant.client.modbus);

@@ -2,6 +2,7 @@
 
 import json
 import math
+import time
 
 import pytest
 
@@ -117,11 +118,12 @@ def test_the_registers_hold_the_robots_own_position_until_its_program_plays(robo
 
 def test_each_packet_is_answered_by_the_tick_that_it_triggers(robot, start_daemon):
     def push_in_the_fifth_answered_packet():
-        robot.actual_TCP_force = [-0.01 * (len(robot.writes) >= 4), 0, 0, 0, 0, 0]
+        time.sleep(0.2)  # a faster stream would not trigger a tick with every packet
+        robot.actual_TCP_force = [-5.0 * (len(robot.writes) >= 4), 0, 0, 0, 0, 0]
 
     robot.on_cycle = push_in_the_fifth_answered_packet
     config = {**jointwise(robot, rate=5), "period": "200ms"}
-    config["axes"][0]["admittance"].update(massLookup=100)
+    config["axes"][0]["admittance"].update(massLookup=100, dampingLookup=1)
     daemon = start_daemon(config)
     wait_until(lambda: len(robot.writes) > 5, "six answers")
     assert [target[0] > HOME[0] for _, target, _ in robot.writes[:6]] == [False] * 4 + [True] * 2

@@ -22,7 +22,18 @@ static const struct param supervision_rows[] = {
     {0},
 };
 
-static struct param connect_rows[ARM_INPUT_COUNT + 1];
+#define BUNDLE_ROW(name, member)                                                                   \
+    .key = (name), .type = PARAM_TEXT, .flags = IDENTIFIER, .size = NAME_SIZE,                     \
+    .offset = offsetof(OWNER, member) - offsetof(OWNER, connect)
+#define BUNDLE_COUNT 2
+
+static struct param connect_rows[BUNDLE_COUNT + ARM_INPUT_COUNT + 1] = {
+    {BUNDLE_ROW("measuredWrench", wrench_source),
+     .help = "A device whose values fx to tz give all six, or modbus or shm"},
+    {BUNDLE_ROW("joints", joints_source),
+     .help = "A device whose values joint1, joint2 and so on give every referencePosition, or "
+             "modbus or shm. A robot is also sent the setpoints"},
+};
 
 static const struct param own_rows[] = {
     UNIT_HEAD_ROWS(supervision_rows),
@@ -35,7 +46,7 @@ struct param arm_unit_rows[COUNT_OF(own_rows) + MOST_MODEL_ROWS + 1];
 
 __attribute__((constructor(SIGNAL_TABLE_PRIORITY + 1))) static void fill_rows(void)
 {
-    connect_rows_fill(connect_rows, &arm_signal_table);
+    connect_rows_fill(connect_rows + BUNDLE_COUNT, &arm_signal_table);
     struct param *rows = mempcpy(arm_unit_rows, own_rows, sizeof own_rows);
     for (int i = 0; arm_rows[i].key; i++) {
         if (i == MOST_MODEL_ROWS)

@@ -28,6 +28,7 @@ struct arm_config {
     struct arm_plan plan;
     struct arm_params params;
     char connect[ARM_INPUT_COUNT][PATH_SIZE];
+    char wrench_source[NAME_SIZE], joints_source[NAME_SIZE]; /* also under `connect` */
 };
 
 extern struct param arm_unit_rows[];
