@@ -19,7 +19,7 @@ ALL_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(EXACT_MATH) $(SANITIZE
 LINK = $(CC) $(ALL_CFLAGS) -Wl,--as-needed -Wl,-z,now $(LDFLAGS) -o $@ $^
 
 ADMITD_LIBS := -lev -lmodbus -lyaml -ljansson -lexpat -lsystemd -lm
-ADMITCTL_LIBS := -lmodbus -lyaml -ljansson -lexpat -lzip -lncursesw -ltinfo -lm
+ADMITCTL_LIBS := -lmodbus -lyaml -ljansson -lexpat -lzip -lmicrohttpd -lncursesw -ltinfo -lm
 CHECK_LIBS = $(shell pkg-config --libs check)
 
 sources_in = $(sort $(shell find $(1) -name '*.c'))

@@ -13,6 +13,7 @@
     X(map)                                                                                         \
     X(status)                                                                                      \
     X(top)                                                                                         \
+    X(ui)                                                                                          \
     X(list)                                                                                        \
     X(get)                                                                                         \
     X(set)                                                                                         \

@@ -100,6 +100,8 @@ static const struct handler {
     {.name = "diff", .answer = query_diff},
     {.name = "diff-yaml", .answer = query_diff_yaml},
     {.name = "dump", .answer = query_dump},
+    {.name = "schema", .answer = query_schema},
+    {.name = "parameters", .answer = query_parameters},
     {.name = "reload", .is_change = true, .answer = reload},
     {.name = "set", .least_arguments = 1, .is_change = true, .answer = set},
     {.name = "unset", .least_arguments = 1, .is_change = true, .answer = unset},

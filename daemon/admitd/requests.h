@@ -27,3 +27,5 @@ bool query_diff(const struct request_call *call);
 bool query_diff_yaml(const struct request_call *call);
 bool query_dump(const struct request_call *call);
 bool query_status(const struct request_call *call);
+bool query_schema(const struct request_call *call);
+bool query_parameters(const struct request_call *call);
