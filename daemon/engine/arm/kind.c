@@ -35,6 +35,19 @@ static void give_up_tare(struct arm_state *state)
     state->sensing.tare = (struct screw){0};
 }
 
+/* A lowered speed limit must not close in faster than the tool may brake. */
+static int64_t glide_ticks(const struct arm_model *new, const struct arm_state *state,
+                           int64_t ticks)
+{
+    double needed = (double)ticks;
+    for (int part = 0; part < SCREW_PARTS; part++) {
+        double excess = vec3_length(state->motion.twist.part[part]) - new->ceilings.speed[part];
+        if (excess > 0)
+            needed = greater(needed, ceil(excess / (new->agility.acceleration[part] * new->dt)));
+    }
+    return (int64_t)lesser(needed, LARGEST);
+}
+
 static void retune(struct engine *engine, const struct engine_config *next, struct unit_span span)
 {
     for (int i = span.first; i < span.first + span.count; i++) {
@@ -43,7 +56,8 @@ static void retune(struct engine *engine, const struct engine_config *next, stru
                               *new = &((const struct arm_config *)next->units[i])->plan;
         if (old->hash == new->hash)
             continue;
-        arm_retune(&old->model, &new->model, unit->state, next->units[i]->plan.retune_ticks);
+        arm_retune(&old->model, &new->model, unit->state,
+                   glide_ticks(&new->model, unit->state, next->units[i]->plan.retune_ticks));
         struct screw change = screw_sub(old->model.gains.bias, new->model.gains.bias);
         if (!screw_is_zero(&change))
             give_up_tare(unit->state);

@@ -173,13 +173,14 @@ void arm_walls_bound(const struct arm_work *work, const struct arm_walls *walls,
 
 bool arm_walls_too_near(const struct arm_work *work, const struct arm_walls *walls)
 {
-    double time = greater(walls->stop_time, SHORTEST_STOP);
+    /* From any nearer, speed_allowed would take more off in one tick than a stop does. */
+    double time = greater(walls->stop_time, SHORTEST_STOP) - work->dt;
     for (int k = 0; k < 2 * work->count + walls->face_count; k++) {
         struct approach approach =
             k < walls->face_count
                 ? walls->faces[k]
                 : walls->joints[(k - walls->face_count) / 2][(k - walls->face_count) % 2];
-        if (approach.speed > GRAZING && approach.distance < 0.8 * approach.speed * time)
+        if (approach.speed > GRAZING && approach.distance < approach.speed * time)
             return true;
     }
     return false;
