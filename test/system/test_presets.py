@@ -2,14 +2,15 @@
 
 import csv
 import io
+import os
 import subprocess
 
 import pytest
 import yaml
 
 from harness import (ADMITCTL, FAULTED, FORCE, IDLE, PATIENCE, POSITION, REFERENCE, ROOT, RUNNING,
-                     VELOCITY, admitctl, admittance, axis, exchange_until, start_pushing,
-                     wait_until, with_shm)
+                     SANITIZED, VELOCITY, admitctl, admittance, axis, exchange_until, run,
+                     start_pushing, wait_until, with_shm)
 from modbus_client import Client, serve
 
 FINE = {"name": "fine", "admittance": {"dampingLookup": 400}}
@@ -288,6 +289,40 @@ def test_a_recording_of_changes_replays_bit_for_bit(start_daemon, tmp_path):
     done = admitctl("replay", full, "--signals", "x/activePreset")
     assert "matches the recorded signals bit for bit" in done.stderr
     assert {line.split(",")[1] for line in done.stdout.splitlines()[1:]} == {"1", "2"}
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer replaces the allocator")
+def test_a_change_neither_allocates_nor_locks(make_daemon, tmp_path):
+    spy, notes = tmp_path / "spy.so", tmp_path / "notes"
+    run("gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", "-o", spy, ROOT / "test/system/thread_spy.c")
+    daemon = make_daemon({**arm(*ARM_PRESETS), **tuned(FINE, HEAVY)})
+    daemon.start(env={**os.environ, "LD_PRELOAD": str(spy), "SPY_FILE": str(notes)})
+    notes.touch()
+    with daemon.client() as client:
+        start_pushing(client)
+        client.claim("arm")
+        for number in 1, 2, 0:
+            client["arm/preset"] = number
+            select(client, number)
+            assert client["arm/activePreset"] == number
+        daemon.ctl("reload")
+    noted = notes.read_text().splitlines()
+    assert "change calloc" in noted and [line for line in noted if line.startswith("tick ")] == []
+
+
+@pytest.mark.parametrize("preset", [
+    {"translation": {"maxVelocity": 0.01}},
+    *({"workspace": {"max": [wall / 100, 1, 1]}} for wall in range(30, 46, 2))], ids=str)
+def test_an_arm_keeps_its_acceleration_limit_for_a_lower_speed_or_a_nearer_wall(tmp_path, preset):
+    (tmp_path / "arm.yaml").write_text(yaml.safe_dump({"version": 1, "period": "2ms", "arms": [{
+        "name": "arm", "retuneTime": "100ms", "sensor": {"wrench": "baseAtTool"}, "free": ["x"],
+        "translation": {"massLookup": 8, "dampingLookup": 40, "maxVelocity": 0.25,
+                        "maxAcceleration": 0.5},
+        "presets": [{"name": "a", **preset}]}]}))
+    rows = simulated(tmp_path, tmp_path / "arm.yaml", ["arm/measuredWrench/fx", "arm/preset"],
+                     [(20, 0)] * 600 + [(20, 1)] * 1000, ["arm/twist/x"])
+    assert rows[599] == [pytest.approx(0.25)] and rows[-1][0] < 0.0101
+    assert max(abs(b[0] - a[0]) for a, b in zip(rows, rows[1:])) <= 0.5 * 0.002 * (1 + 1e-6)
 
 
 def test_an_arms_preset_slows_it_and_locks_a_direction(tmp_path):
