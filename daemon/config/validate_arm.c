@@ -72,9 +72,9 @@ bool link_arm(struct loader *loader, struct unit_config *unit)
     struct arm_config *arm = (struct arm_config *)unit;
     for (int i = 0; i < ARM_DRIVEN_TABLE_COUNT; i++) {
         const struct table_params *table =
-            i < FIRST_HAND_TABLE
+            i < FIRST_SCRIPT_TABLE
                 ? &arm->params.feel[i / ARM_TABLE_COUNT].tables[i % ARM_TABLE_COUNT].table
-                : &arm->params.world.hand.tables[i - FIRST_HAND_TABLE];
+                : arm_script_table(&arm->params.world, i - FIRST_SCRIPT_TABLE);
         arm->plan.driven |= table->input[0] ? BIT(i) : 0;
         if (table->input[0] && !link_table(loader, unit, table, &arm->plan.table_inputs[i]))
             return false;

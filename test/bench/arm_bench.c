@@ -32,7 +32,8 @@ struct rig {
     struct arm_outputs outputs;
 };
 
-static const struct arm_conditions running = {true, true, true, {{0}}};
+static const struct arm_conditions running = {
+    .running = true, .wrench_usable = true, .has_reference = true};
 
 static void set_up(struct rig *rig, int joints, const char *more)
 {

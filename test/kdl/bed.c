@@ -58,7 +58,8 @@ struct bed *bed_create(const char *format, ...)
     memcpy(bed->center, bed->params->payload.center.at, sizeof bed->center);
     bed->twin = twin_of(bed->params);
     bed->limits = bed->model;
-    bed->conditions = (struct arm_conditions){true, true, true, {{0}}};
+    bed->conditions =
+        (struct arm_conditions){.running = true, .wrench_usable = true, .has_reference = true};
     bed_place(bed, bed->params->start_position.at);
     return bed;
 }

@@ -21,7 +21,7 @@ struct bed {
     struct arm_inputs inputs;
     struct arm_conditions conditions;
     struct arm_outputs outputs;
-    uint32_t warnings;
+    uint64_t warnings;
 
     struct kdl_arm *twin;
     double weight[3], center[3]; /* of the real payload, which a retune leaves alone */

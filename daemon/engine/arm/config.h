@@ -5,10 +5,10 @@
 #include "engine/unit_config.h"
 #include "model/arm/world.h"
 
-/* The tables that another signal can drive: the translation's, the rotation's, then the hand's. */
+/* The tables that another signal can drive: the translation's, the rotation's, then the world's. */
 enum {
-    FIRST_HAND_TABLE = SCREW_PARTS * ARM_TABLE_COUNT,
-    ARM_DRIVEN_TABLE_COUNT = FIRST_HAND_TABLE + 6,
+    FIRST_SCRIPT_TABLE = SCREW_PARTS * ARM_TABLE_COUNT,
+    ARM_DRIVEN_TABLE_COUNT = FIRST_SCRIPT_TABLE + SCRIPT_COUNT,
 };
 
 #define ARM_HOME_WORLD 1

@@ -61,11 +61,19 @@ void arms_place(struct engine *engine, const struct input_frame *frame, unit_mas
     }
 }
 
+/* A PLC writes zeros to the registers that it does not use, and those are not where the arm is. */
+static bool reference_is_meant(const struct unit_tick *tick)
+{
+    return reference_is_known(tick) &&
+           (reference_is_in_use(tick) || tick->config->supervision.max_following_error > 0 ||
+            unit_is(tick->unit, STATE_WAITING));
+}
+
 /* One position of a drive does not say where an arm is. */
 static void reset(const struct unit_tick *tick)
 {
     bool is_started = !unit_is(tick->unit, STATE_WAITING);
-    if (is_started && (!reference_is_known(tick) || reset_is_to_drive(tick)))
+    if (is_started && (!reference_is_meant(tick) || reset_is_to_drive(tick)))
         unit_refuse(tick, COMMAND_RESET, REFUSAL_NO_REFERENCE);
     else if (reset_is_accepted(tick, false))
         place_at_reference(tick);
@@ -82,6 +90,8 @@ static void tare(const struct unit_tick *tick, const struct arm_conditions *cond
                                config->params.world.present};
     if (unit_is_told(tick, COMMAND_TARE) && !knows_gravity)
         unit_refuse(tick, COMMAND_TARE, REFUSAL_NO_REFERENCE);
+    else if (unit_is_told(tick, COMMAND_TARE) && arm_is_pressing(state))
+        unit_refuse(tick, COMMAND_TARE, REFUSAL_PRESSING);
     else if (unit_is_told(tick, COMMAND_TARE) && tare_is_accepted(tick, force))
         arm_tare(&config->plan.model, state, config->unit.plan.stop_ticks);
 
@@ -99,17 +109,41 @@ static bool goes_by_reference(const struct unit_tick *tick)
     const struct unit_plan *plan = &tick->config->plan;
     bool is_supervised =
         tick->config->supervision.max_following_error > 0 && !unit_is(tick->unit, STATE_WAITING);
-    return reference_is_known(tick) ||
+    return reference_is_meant(tick) ||
            (is_supervised && !(plan->whereabouts & ~tick->frame->given));
 }
 
-static void add_world(const struct unit_tick *tick, const double *hand_inputs, bool has_reference)
+/* A pose is good or bad as a whole: a mix of new and old members is a place that nobody meant. */
+static void take_inputs(const struct unit_tick *tick, bool running)
+{
+    struct unit *unit = tick->unit;
+    struct arm_inputs *in = &signals_of_arm(unit)->in;
+    struct pose target = in->target;
+    struct quaternion orientation = in->reference_pose.orientation;
+    inputs_take(tick, ARM_SLOT(in), ARM_INPUT_COUNT, running);
+    if (unit->warnings & WARNING(BAD_OFFSET))
+        in->target = target;
+    if (!arm_reference_is_usable(tick) && goes_by_reference(tick)) {
+        in->reference_pose.orientation = orientation;
+        unit->warnings |= WARNING(BAD_REFERENCE_POSITION);
+    }
+}
+
+static unsigned untold_target(const struct unit_tick *tick)
+{
+    unsigned untold = 0;
+    for (int i = 0; i < 3; i++)
+        untold |= (unsigned)!inputs_are_given(tick, BIT(ARM_SLOT(in.target) + i)) << i;
+    return untold;
+}
+
+static void add_world(const struct unit_tick *tick, const double *script_inputs, bool has_reference)
 {
     struct arm *arm = tick->unit->state;
     const struct arm_plan *plan = &config_of_arm(tick->unit)->plan;
     struct arm_inputs *in = &signals_of_arm(tick->unit)->in;
     struct screw load = arm_world_step(&plan->world, &arm->world, &plan->model, &arm->state, in,
-                                       has_reference, hand_inputs);
+                                       has_reference, script_inputs);
     for (int i = 0; i < 6; i++)
         in->measured_wrench.at[i] =
             clamp(in->measured_wrench.at[i] + load.at[i], -LARGEST, LARGEST);
@@ -158,6 +192,9 @@ static void supervise(const struct unit_tick *tick)
         unit_fault(tick, FAULT_FORCE, signals_of_arm(unit)->out.sensed_torque);
     if (excess_following(unit) != 0)
         unit_fault(tick, FAULT_FOLLOWING_ERROR, excess_following(unit));
+    double searched;
+    if (arm_finds_nothing(model_of_arm(unit), unit->state, &searched))
+        unit_fault(tick, FAULT_NO_CONTACT, searched);
 }
 
 static bool is_sane(const struct arm_state *state, const struct arm_model *model)
@@ -177,7 +214,7 @@ static void step_arm(const struct unit_tick *tick)
     const struct arm_config *config = config_of_arm(unit);
     const struct arm_model *model = &config->plan.model;
     bool running = unit_is(unit, STATE_RUNNING);
-    inputs_take(tick, ARM_SLOT(in), ARM_INPUT_COUNT, running);
+    take_inputs(tick, running);
     if (unit_is_told(tick, COMMAND_RESET))
         reset(tick);
 
@@ -193,10 +230,12 @@ static void step_arm(const struct unit_tick *tick)
     struct arm_conditions conditions = {.running = running && !unit_must_brake(tick),
                                         .wrench_usable =
                                             has_wrench && !(unit->warnings & WARNING(BAD_FORCE)),
-                                        .has_reference = goes_by_reference(tick)};
+                                        .has_reference = goes_by_reference(tick),
+                                        .untold_target = untold_target(tick),
+                                        .load_ticks = config->unit.plan.retune_ticks};
     memcpy(conditions.table_inputs, table_inputs, sizeof conditions.table_inputs);
     if (config->params.world.present)
-        add_world(tick, table_inputs + FIRST_HAND_TABLE, conditions.has_reference);
+        add_world(tick, table_inputs + FIRST_SCRIPT_TABLE, conditions.has_reference);
     tare(tick, &conditions);
     if (unit_must_brake(tick) && !arm_is_stopping(state))
         arm_stop(model, state, config->unit.plan.stop_ticks);

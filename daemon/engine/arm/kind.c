@@ -72,6 +72,9 @@ static void end_glides(struct unit *unit)
 /* Recordings. */
 
 #define WHOLE(name, member) WHOLE_PART(name, 0, struct arm_state, member)
+/* Apart, so that each can grow at its end. */
+#define DIRECTION(name, i)                                                                         \
+    WHOLE("pressing/" name, pressing.directions[i]), WHOLE("calming/" name, calming.directions[i])
 
 static const struct state_part parts[] = {
     WHOLE("motion", motion),
@@ -83,6 +86,15 @@ static const struct state_part parts[] = {
     WHOLE("glide/ceilings", glide.ceilings),
     WHOLE("glide/coefficients", glide.coefficients),
     PART_FROM("glide/zones", 0, struct arm_state, glide.zones, glide),
+    WHOLE("load", load),
+    PART_UP_TO("pressing", 0, struct arm_state, pressing, pressing.directions),
+    PART_UP_TO("calming", 0, struct arm_state, calming, calming.directions),
+    DIRECTION("x", 0),
+    DIRECTION("y", 1),
+    DIRECTION("z", 2),
+    DIRECTION("rx", 3),
+    DIRECTION("ry", 4),
+    DIRECTION("rz", 5),
     {"world", ARM_HOME_WORLD, 0, sizeof(struct arm_world_state)},
     {0},
 };
@@ -191,9 +203,12 @@ static void explain_warning(const struct unit_config *unit, const double *signal
     static const char *const words[WARNING_COUNT] = {
         [WARN_BAD_FORCE] = "a value of measuredWrench is not finite or above 1e9, so no load acts",
         [WARN_BAD_OFFSET] =
-            "a value of target is not finite or above 1e9, and keeps its last good value",
+            "a value of target is not finite or above 1e9, so the last good target stays",
         [WARN_BAD_JOG] = "a value of jog is not finite or above 1e9, and keeps its last good value",
-        [WARN_BAD_REFERENCE_POSITION] = "a reference position is not finite or above 1e9",
+        [WARN_BAD_REFERENCE_POSITION] = "a reference position is not finite or above 1e9, or "
+                                        "referencePose has no unit quaternion",
+        [WARN_NO_FORCE_CONTROL] = "a forceTarget is ignored: its direction is locked, or there is "
+                                  "no forceControl section, or for a torque no torqueControl",
         [WARN_NO_START_POSITION] =
             "run is set, but no start position is known: write every joint's referencePosition, or "
             "with no URDF referencePose, or configure startPosition",
@@ -222,6 +237,8 @@ static const struct status_row status[] = {
      .slot = ARM_SLOT(out.sensed_wrench),
      .members = (const char *const[]){"fx", "fy", "fz", "tx", "ty", "tz", NULL}},
     {.key = "dexterity", .slot = ARM_SLOT(out.dexterity)},
+    {.key = "inContact", .slot = ARM_SLOT(out.in_contact)},
+    {.key = "addedDamping", .slot = ARM_SLOT(out.added_damping)},
     {.key = "taring", .slot = ARM_SLOT(out.taring)},
     {0},
 };

@@ -1,9 +1,12 @@
 #include "model/arm/arm.h"
 
+#include "model/arm/calming.h"
 #include "model/arm/dynamics.h"
 #include "model/arm/follow.h"
 #include "model/arm/glide.h"
+#include "model/arm/pressing.h"
 #include "model/arm/sensing.h"
+#include "model/arm/slowing.h"
 #include "model/arm/walls.h"
 
 _Static_assert(sizeof(struct pose) == 7 * sizeof(double), "a pose is handed over as doubles");
@@ -116,11 +119,15 @@ static void update_locks(struct arm_work *work)
     if ((wanted.locked != motion->locks.locked ||
          wanted.in_tool_frame != motion->locks.in_tool_frame) &&
         (!adds_locks(motion->locks, wanted) || is_at_rest(motion))) {
+        /* What was learnt along the old axes says nothing about the new ones. */
+        if (wanted.in_tool_frame != motion->locks.in_tool_frame)
+            work->state->pressing = (struct arm_pressing){0};
         motion->locks = wanted;
         motion->lock_error = (struct screw){0};
     }
     for (int i = 0; i < 6; i++)
         work->free.at[i] = !(motion->locks.locked >> i & 1);
+    work->yielding = work->free;
 }
 
 /* Room for the values of a glide. */
@@ -224,6 +231,15 @@ static void make_move(struct arm_work *work, const struct arm_wish *wish,
     work->state->stop.ticks_left -= work->state->stop.ticks_left > 1;
 }
 
+static void stand(struct arm_work *work)
+{
+    work->state->coefficients.started = false;
+    if (arm_is_pressing(work->state))
+        arm_rest_from_pressing(work);
+    if (arm_is_calming(work))
+        arm_rest_from_calming(work);
+}
+
 static void yield_or_stop(struct arm_work *work, const struct arm_conditions *conditions)
 {
     struct arm_state *state = work->state;
@@ -231,11 +247,15 @@ static void yield_or_stop(struct arm_work *work, const struct arm_conditions *co
     bool stands = !conditions->running || state->sensing.tare_ticks_left > 0;
     bool at_rest = is_at_rest(&state->motion);
     if (stands && at_rest) {
-        state->coefficients.started = false;
+        stand(work);
         return;
     }
     if (stands && !arm_is_stopping(state))
         arm_stop(work->model, state, 1);
+
+    if (!stands && (arm_is_pressing(state) || !screw_is_zero(&work->inputs->force_target)))
+        arm_press(work);
+    arm_find_slow_limits(work);
 
     struct arm_wish wish;
     arm_wish_to_yield(work, conditions, &wish);
@@ -270,7 +290,7 @@ static void measure_following(const struct arm_work *work)
         quaternion_times(reference->orientation, quaternion_inverse(motion->pose.orientation))));
 }
 
-uint32_t arm_step(const struct arm_model *model, struct arm_state *state,
+uint64_t arm_step(const struct arm_model *model, struct arm_state *state,
                   const struct arm_inputs *inputs, const struct arm_conditions *conditions,
                   struct arm_outputs *outputs)
 {
@@ -293,20 +313,25 @@ uint32_t arm_step(const struct arm_model *model, struct arm_state *state,
     bool has_reference = conditions->has_reference &&
                          (model->chain.count || has_orientation(&inputs->reference_pose));
     struct rotation flange;
-    bool senses =
+    work.senses =
         conditions->wrench_usable && (arm_flange_rotation(model, motion, &work.tool.rotation,
                                                           has_reference ? inputs : NULL, &flange) ||
                                       model->wrench_form == WRENCH_BASE_AT_TOOL);
-    arm_sense(&work, senses ? &flange : NULL);
+    arm_glide_load(&work, conditions->load_ticks);
+    arm_sense(&work, work.senses ? &flange : NULL);
 
     outputs->following_error = outputs->following_angle = 0;
     outputs->held_by_joints = outputs->held_by_walls = outputs->held_by_singularity = 0;
+    outputs->in_contact = outputs->contact_directions = 0;
+    outputs->added_damping[LINEAR] = outputs->added_damping[ANGULAR] = 0;
     for (int i = 0; i < model->chain.count; i++)
         outputs->joints[i].acceleration = 0;
     if (motion->placed && has_reference)
         measure_following(&work);
     if (motion->placed)
         yield_or_stop(&work, conditions);
+    if (arm_is_pressing(state))
+        arm_report_pressing(&work);
     state->glide.unchecked = false;
 
     outputs->pose = motion->pose;

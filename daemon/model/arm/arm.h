@@ -28,13 +28,14 @@ static inline int arm_position_count(const struct arm_model *model)
  * One tick. Inputs must be finite, and a factor of 0 counts as 1. Writes every output but those of
  * joints that the arm lacks, and returns the bits of schema/warning.h for the limits that acted.
  */
-uint32_t arm_step(const struct arm_model *model, struct arm_state *state,
+uint64_t arm_step(const struct arm_model *model, struct arm_state *state,
                   const struct arm_inputs *inputs, const struct arm_conditions *conditions,
                   struct arm_outputs *outputs);
 
 /*
  * Begins a straight ramp to exactly zero velocity: `ticks` long, or what the limits need. It goes
- * on whether the arm is running or not. Calling it again never makes a stop longer.
+ * on whether the arm is running or not. Calling it again never makes a stop longer. A force
+ * target's advance ends first, as fast as the limits allow.
  */
 void arm_stop(const struct arm_model *model, struct arm_state *state, int64_t ticks);
 
@@ -42,6 +43,16 @@ static inline bool arm_is_stopping(const struct arm_state *state)
 {
     return state->stop.ticks_left > 0;
 }
+
+/* A force target is searching or pressing, or has left the tool on its surface. */
+static inline bool arm_is_pressing(const struct arm_state *state)
+{
+    return state->pressing.active;
+}
+
+/* After a step: a search has passed maxSearch or ended at a wall, and how far it has gone. */
+bool arm_finds_nothing(const struct arm_model *model, const struct arm_state *state,
+                       double *searched);
 
 /*
  * Stops over `stop_ticks`, then averages the usable readings of tareTime while the arm stands. With

@@ -134,6 +134,7 @@ static bool check_sensing(struct checker *checker)
                       "sensor/wrench says that the robot takes the payload out, and twice would "
                       "lift the arm; state the payload to the robot alone");
     return has_count(checker, "payload/center", &params->payload.center, 3) &&
+           has_count(checker, "payload/loadCenter", &params->payload.load_center, 3) &&
            has_count(checker, "gravity", &params->gravity, 3);
 }
 
@@ -311,6 +312,69 @@ static bool check_start(struct checker *checker, const struct arm_model *model)
     return true;
 }
 
+static void check_force_control(struct checker *checker, const struct arm_model *model, int part)
+{
+    const struct force_control_model *control = &model->force_control[part];
+    const char *unit = part == LINEAR ? "N" : "N m";
+    double stiffness = checker->params->force_control[part].contact_stiffness;
+    double speed = lesser(control->approach_speed, model->ceilings.speed[part]);
+    double braking =
+        speed / (2 * model->agility.acceleration[part]) + sqrt(speed / model->agility.jerk[part]);
+    double peak = control->contact_force + stiffness * speed * (control->lag + braking);
+    WITHIN(checker, part == LINEAR ? "forceControl" : "torqueControl");
+    if ((model->locks.locked >> 3 * part & 7) == 7)
+        WARN(checker, "",
+             "all of its directions are locked, and a target acts only in one that is "
+             "listed in free");
+    if (control->approach_speed > model->ceilings.speed[part])
+        WARN(checker, "approachSpeed", "it is above maxVelocity, which holds it to %g", speed);
+    if (control->contact_force < model->dead_zones[part].width)
+        WARN(checker, "contactForce",
+             "it is within the dead zone of %g %s, so noise or bias may pass for a touch",
+             model->dead_zones[part].width, unit);
+    if (braking > control->lag)
+        WARN(checker, "approachSpeed",
+             "maxAcceleration and maxJerk brake it late, so a touch peaks at about %.3g %s and may "
+             "bounce; approach more slowly, or raise those limits",
+             peak, unit);
+    else if (peak > 10 * control->contact_force)
+        WARN(checker, "approachSpeed",
+             "a touch peaks at about %.3g %s, however low the target is; for a lower target, "
+             "approach more slowly",
+             peak, unit);
+}
+
+static void check_stabilizer(struct checker *checker, const struct arm_model *model, int part)
+{
+    double least, most;
+    struct vec3 scales = model->per_direction[ARM_DAMPING].part[part];
+    lookup_range(&model->tables[part][ARM_DAMPING], &least, &most);
+    WITHIN(checker, part == LINEAR ? "translation" : "rotation");
+    if (least * lesser(scales.x, lesser(scales.y, scales.z)) == 0)
+        WARN(checker, "dampingLookup",
+             "the stabilizer multiplies the damping, so it can do nothing where that is 0");
+    if (model->agility.jerk[part] < INFINITY)
+        WARN(checker, "maxJerk",
+             "a jerk limit delays the answer to a force by more than the stabilizer allows for, so "
+             "a stiff contact may still bounce");
+}
+
+static void check_contact(struct checker *checker, const struct arm_model *model)
+{
+    const struct arm_params *params = checker->params;
+    for (int part = 0; part < SCREW_PARTS; part++) {
+        if (model->presses[part])
+            check_force_control(checker, model, part);
+        if (params->stabilizer.enable && (model->locks.locked >> 3 * part & 7) != 7)
+            check_stabilizer(checker, model, part);
+    }
+    at_top(checker);
+    if (model->agility.jerk[LINEAR] < INFINITY && !params->stabilizer.enable &&
+        params->world.present && params->world.plane.stiffness > 0 && !model->presses[LINEAR])
+        WARN(checker, "translation/maxJerk",
+             "a jerk limit can make a contact bounce that would settle without it");
+}
+
 bool arm_check(const struct arm_params *params, double dt, bool for_machine,
                struct arm_verdict *verdict)
 {
@@ -326,6 +390,8 @@ bool arm_check(const struct arm_params *params, double dt, bool for_machine,
     arm_prepare(model, params, dt);
     at_top(&checker);
     bool ok = check_joints(&checker, model) && check_start(&checker, model);
+    if (ok)
+        check_contact(&checker, model);
     free(model);
     return ok;
 }

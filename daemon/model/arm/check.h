@@ -6,7 +6,7 @@
 #include "model/arm/params.h"
 #include "model/arm/signals.h"
 
-#define MAX_ARM_WARNINGS 8
+#define MAX_ARM_WARNINGS 16
 
 struct arm_remark {
     char key[PATH_SIZE]; /* a path below the arm */

@@ -1,6 +1,9 @@
 #include "model/arm/dynamics.h"
 
 #include "base/macros.h"
+#include "model/arm/calming.h"
+#include "model/arm/pressing.h"
+#include "model/arm/slowing.h"
 #include "schema/warning.h"
 
 #define LEAST_MASS 1e-9
@@ -9,8 +12,8 @@
 /* With less damping, a mass is taken to settle in this many seconds all the same. */
 #define LONGEST_SETTLING 1.0
 
-/* From the target to the tool, in the free directions of the frame. */
-static struct screw find_deflection(const struct arm_work *work)
+/* From the target to the tool, in the directions of the frame that yield. */
+static struct screw find_deflection(const struct arm_work *work, unsigned untold)
 {
     const struct arm_motion *motion = &work->state->motion;
     const struct pose *target = &work->inputs->target;
@@ -20,7 +23,9 @@ static struct screw find_deflection(const struct arm_work *work)
         quaternion_times(motion->pose.orientation, quaternion_inverse(target->orientation));
     struct screw deflection =
         screw_of(vec3_sub(motion->pose.position, target->position), quaternion_to_vector(turn));
-    return screw_times(work->free, to_frame(motion, deflection));
+    FOR_EACH_BIT (i, untold & 7)
+        deflection.at[i] = 0;
+    return screw_times(work->yielding, to_frame(motion, deflection));
 }
 
 static double table_value(const struct lookup *table, double driven_input, double usual_input)
@@ -128,7 +133,27 @@ static struct screw within_speed_limits(struct arm_work *work, struct screw twis
             share = 0;
         twist.part[part] = vec3_scale(share, twist.part[part]);
     }
-    return twist;
+    return work->slows ? arm_slowed(work, twist) : twist;
+}
+
+/* In the frame's axes. What a target presses with must not lift the noise over the dead zone. */
+static struct screw find_push(const struct arm_work *work)
+{
+    const struct arm_motion *motion = &work->state->motion;
+    if (!work->pressed)
+        return to_frame(motion, past_dead_zones(work, work->outputs->sensed_wrench));
+    struct screw load = to_frame(motion, work->outputs->sensed_wrench);
+    FOR_EACH_BIT (i, work->pressed)
+        load.at[i] = 0;
+    return past_dead_zones(work, load);
+}
+
+/* A force target's velocity goes past the mass and the damper. */
+static struct screw with_pressing(const struct arm_work *work, struct screw in_frame)
+{
+    FOR_EACH_BIT (i, work->pressed)
+        in_frame.at[i] = work->pressing_twist.at[i];
+    return from_frame(&work->state->motion, in_frame);
 }
 
 void arm_wish_to_yield(struct arm_work *work, const struct arm_conditions *conditions,
@@ -137,38 +162,39 @@ void arm_wish_to_yield(struct arm_work *work, const struct arm_conditions *condi
     const struct arm_motion *motion = &work->state->motion;
     const struct arm_coefficients *coefficients = &work->state->coefficients;
     struct screw velocity =
-        screw_times(work->free, to_frame(motion, screw_sub(motion->twist, motion->jog)));
-    struct screw deflection = find_deflection(work);
+        screw_times(work->yielding, to_frame(motion, screw_sub(motion->twist, motion->jog)));
+    struct screw deflection = find_deflection(work, conditions->untold_target);
     find_coefficients(work, conditions, &velocity, &deflection);
 
-    const struct screw *damping = &coefficients->of[ARM_DAMPING];
-    struct screw push = to_frame(motion, past_dead_zones(work, work->outputs->sensed_wrench));
-    struct screw net = screw_sub(screw_times(work->free, push), spring_load(work, deflection));
-    net = screw_sub(net, screw_times(*damping, velocity));
+    struct screw mass = coefficients->of[ARM_MASS], damping = coefficients->of[ARM_DAMPING];
+    if (arm_is_calming(work))
+        arm_calm(work, velocity, &mass, &damping);
+    struct screw net =
+        screw_sub(screw_times(work->yielding, find_push(work)), spring_load(work, deflection));
+    net = screw_sub(net, screw_times(damping, velocity));
 
     struct screw next;
     UNROLLED
     for (int i = 0; i < 6; i++) {
         double rise = work->model->damping_rise[i / 3] * coefficients->damping_factor *
                       work->model->per_direction[ARM_DAMPING].at[i];
-        wish->inertia.at[i] =
-            step_inertia(greater(coefficients->of[ARM_MASS].at[i], LEAST_MASS), damping->at[i],
-                         coefficients->of[ARM_STIFFNESS].at[i], rise, work->dt);
+        wish->inertia.at[i] = step_inertia(greater(mass.at[i], LEAST_MASS), damping.at[i],
+                                           coefficients->of[ARM_STIFFNESS].at[i], rise, work->dt);
         next.at[i] = velocity.at[i] + net.at[i] * work->dt / wish->inertia.at[i];
     }
-    wish->drag = greater(lesser(lesser(damping->at[0], damping->at[1]), damping->at[2]),
+    wish->drag = greater(lesser(lesser(damping.at[0], damping.at[1]), damping.at[2]),
                          wish->inertia.at[0] / LONGEST_SETTLING);
-    wish->mass_twist = from_frame(motion, next);
-    wish->jog = from_frame(motion, screw_times(work->free, work->inputs->jog));
+    wish->mass_twist = with_pressing(work, next);
+    wish->jog = from_frame(motion, screw_times(work->yielding, work->inputs->jog));
     wish->goal = wish->twist = within_speed_limits(work, screw_add(wish->mass_twist, wish->jog));
     if (!limits_jerk(work->agility))
         return;
 
-    uint32_t warnings = work->warnings;
+    uint64_t warnings = work->warnings;
     for (int i = 0; i < 6; i++)
         next.at[i] = velocity.at[i] +
-                     net.at[i] / greater(damping->at[i], wish->inertia.at[i] / LONGEST_SETTLING);
-    wish->goal = within_speed_limits(work, screw_add(from_frame(motion, next), wish->jog));
+                     net.at[i] / greater(damping.at[i], wish->inertia.at[i] / LONGEST_SETTLING);
+    wish->goal = within_speed_limits(work, screw_add(with_pressing(work, next), wish->jog));
     work->warnings = warnings;
 }
 
@@ -176,6 +202,8 @@ void arm_wish_to_stop(const struct arm_work *work, struct arm_wish *wish)
 {
     double kept = 1 - 1 / (double)work->state->stop.ticks_left;
     wish->twist = screw_scale(kept, free_part(work, work->state->motion.twist));
+    if (work->state->pressing.active)
+        wish->twist = arm_without_pressing(work, wish->twist);
     wish->mass_twist = wish->twist;
     wish->goal = wish->jog = (struct screw){0};
 }

@@ -5,6 +5,7 @@
 #include "model/arm/dynamics.h"
 #include "model/arm/jerk.h"
 #include "model/arm/last_resort.h"
+#include "model/arm/slowing.h"
 #include "schema/warning.h"
 
 static void velocities_for(struct follower *follower, struct screw twist, double *x)
@@ -16,6 +17,8 @@ static void velocities_for(struct follower *follower, struct screw twist, double
     follower_solve(follower, screw_add(twist, follower->correction), x);
     follower_keep_walls(follower, x);
     follower_limit_speeds(follower, x);
+    if (follower->work->slows)
+        follower_scale(follower, arm_slow_share(follower->work, follower_twist(follower, x)), x);
 }
 
 static struct screw free_twist_of(const struct follower *follower, const double *x)
@@ -28,7 +31,7 @@ static struct screw free_twist_of(const struct follower *follower, const double 
 static struct screw allowed_twist(struct follower *follower, struct screw twist)
 {
     double x[MAX_JOINTS];
-    uint32_t warnings = follower->work->warnings;
+    uint64_t warnings = follower->work->warnings;
     struct contacts contacts = follower->contacts;
     velocities_for(follower, twist, x);
     follower->work->warnings = warnings;

@@ -130,6 +130,9 @@ static void prepare_sensing(struct arm_model *model, const struct arm_params *pa
     gains->payload_moment =
         vec3_scale(params->payload.mass, vec3_add(gains->sensor.origin, center));
     gains->gravity = arm_gravity(params);
+    center = rotate(&gains->sensor.rotation, numbers_vec3(&params->payload.load_center, 0));
+    if (params->payload.load_center.count)
+        gains->load_lever = vec3_sub(vec3_add(gains->sensor.origin, center), tool.origin);
 
     double omega = params->sensor.lowpass_omega;
     model->wrench_form = params->sensor.form;
@@ -166,6 +169,18 @@ static void prepare_feel(struct arm_model *model, enum screw_part part,
     model->agility.jerk[part] = feel->max_jerk;
 }
 
+static void prepare_contact(struct arm_model *model, const struct arm_params *params)
+{
+    double omega = params->sensor.lowpass_omega, filter_lag = omega > 0 ? 1 / omega : 0;
+    for (int part = 0; part < SCREW_PARTS; part++) {
+        model->presses[part] = params->force_control[part].present;
+        if (model->presses[part])
+            force_control_prepare(&model->force_control[part], &params->force_control[part],
+                                  filter_lag, model->dt);
+    }
+    stabilizer_prepare(&model->stabilizer, &params->stabilizer, filter_lag, model->dt);
+}
+
 void arm_prepare(struct arm_model *model, const struct arm_params *params, double dt)
 {
     memset(model, 0, sizeof *model);
@@ -176,6 +191,7 @@ void arm_prepare(struct arm_model *model, const struct arm_params *params, doubl
     prepare_sensing(model, params);
     prepare_stand_off(model, params->stand_off);
     prepare_walls(model, &params->workspace);
+    prepare_contact(model, params);
     for (int part = 0; part < SCREW_PARTS; part++)
         prepare_feel(model, part, &params->feel[part]);
 }

@@ -18,6 +18,7 @@ struct arm_gains {
     struct vec3 payload_moment; /* its mass times its centre in the flange frame */
     struct vec3 gravity;
     double stand_off;
+    struct vec3 load_lever; /* from the tool point to what is carried, in flange axes */
 };
 
 /* Doubles only, above 0, and infinite where there is none. These glide in a way of their own. */
@@ -67,6 +68,10 @@ struct arm_model {
     enum wrench_form wrench_form;
     int64_t tare_ticks;
     double lowpass_share, factor_share;
+
+    bool presses[SCREW_PARTS];
+    struct force_control_model force_control[SCREW_PARTS];
+    struct stabilizer_model stabilizer;
 
     struct screw per_direction[ARM_TABLE_COUNT];
     double damping_rise[SCREW_PARTS]; /* the most that speed·dD/dspeed reaches */

@@ -72,6 +72,8 @@ static const struct param payload_rows[] = {
      .help = "Its mass"},
     {ROW("center", NUMBERS, OWNER, center), .unit = "m", RANGE(-1000, 1000),
      .help = "Its centre of mass in the sensor frame, as [x, y, z]. Omitted: 0"},
+    {ROW("loadCenter", NUMBERS, OWNER, load_center), .unit = "m", RANGE(-1000, 1000),
+     .help = "The same for the load that the input payloadMass states. Omitted: the tool point"},
     {0},
 };
 #undef OWNER
@@ -164,18 +166,47 @@ static const struct param workspace_rows[] = {
 };
 #undef OWNER
 
-#define HAND_ROW(name, index, load, words)                                                         \
-    TABLE_ROW(name, struct arm_hand_params, tables[index], 0), .unit = (load),                     \
-                                                               .help = words ". Omitted: 0"
+#define DIRECTION_ROW(name, index, load, words)                                                    \
+    TABLE_ROW(name, struct arm_directions_params, tables[index], 0), .unit = (load),               \
+                                                                     .help = words ". Omitted: 0"
 static const struct param hand_rows[] = {
-    {HAND_ROW("fx", 0, "N", "The push along x")},
-    {HAND_ROW("fy", 1, "N", "The push along y")},
-    {HAND_ROW("fz", 2, "N", "The push along z")},
-    {HAND_ROW("tx", 3, "N m", "The twist about x")},
-    {HAND_ROW("ty", 4, "N m", "The twist about y")},
-    {HAND_ROW("tz", 5, "N m", "The twist about z")},
+    {DIRECTION_ROW("fx", 0, "N", "The push along x")},
+    {DIRECTION_ROW("fy", 1, "N", "The push along y")},
+    {DIRECTION_ROW("fz", 2, "N", "The push along z")},
+    {DIRECTION_ROW("tx", 3, "N m", "The twist about x")},
+    {DIRECTION_ROW("ty", 4, "N m", "The twist about y")},
+    {DIRECTION_ROW("tz", 5, "N m", "The twist about z")},
     {0},
 };
+
+static const struct param goal_rows[] = {
+    {DIRECTION_ROW("x", 0, "m", "The way along x")},
+    {DIRECTION_ROW("y", 1, "m", "The way along y")},
+    {DIRECTION_ROW("z", 2, "m", "The way along z")},
+    {DIRECTION_ROW("rx", 3, "rad", "The turn about x")},
+    {DIRECTION_ROW("ry", 4, "rad", "The turn about y")},
+    {DIRECTION_ROW("rz", 5, "rad", "The turn about z")},
+    {0},
+};
+
+#define OWNER struct arm_grip_params
+static const struct param grip_rows[] = {
+    {ROW("stiffness", NUMBER, OWNER, stiffness[LINEAR]), .unit = "N/m", .fallback = "0",
+     NOT_NEGATIVE, .help = "Between the hand and the tool point"},
+    {ROW("damping", NUMBER, OWNER, damping[LINEAR]), .unit = "N s/m", .fallback = "0", NOT_NEGATIVE,
+     .help = "Likewise"},
+    {ROW("rotationStiffness", NUMBER, OWNER, stiffness[ANGULAR]), .unit = "N m/rad",
+     .fallback = "0", NOT_NEGATIVE, .help = "Against a turn of the tool in the hand"},
+    {ROW("rotationDamping", NUMBER, OWNER, damping[ANGULAR]), .unit = "N m s/rad", .fallback = "0",
+     NOT_NEGATIVE, .help = "Likewise"},
+    {ROW("goal", GROUP, OWNER, goal), .members = goal_rows,
+     .help = "Where the hand goes from where it took hold, in base axes, against seconds"},
+    {TABLE_ROW("firmness", OWNER, firmness, 0),
+     .help = "Scales the grip, against seconds. At 0 it has let go, and it takes hold again where "
+             "the tool then is. Omitted: 1"},
+    {0},
+};
+#undef OWNER
 
 #define OWNER struct arm_plane_params
 static const struct param plane_rows[] = {
@@ -186,6 +217,8 @@ static const struct param plane_rows[] = {
      .help = "0 is no plane"},
     {ROW("damping", NUMBER, OWNER, damping), .unit = "N s/m", .fallback = "0", NOT_NEGATIVE,
      .help = "Acts only in contact"},
+    {TABLE_ROW("motion", OWNER, motion, 0), .unit = "m",
+     .help = "How far it has moved along its normal, against seconds. Omitted: 0"},
     {0},
 };
 #undef OWNER
@@ -195,7 +228,7 @@ static const struct param world_rows[] = {
     {ROW("hand", GROUP, OWNER, hand), .members = hand_rows,
      .help = "Its load on the tool point in base axes, against seconds since the arm started"},
     {ROW("repeat", DURATION, OWNER, repeat), .fallback = "0", RANGE(0, 86400),
-     .help = "The hand's script starts again after this long; 0 is never"},
+     .help = "The script starts again after this long; 0 is never"},
     {ROW("plane", GROUP, OWNER, plane), .members = plane_rows,
      .help = "Something for the tool point to rest on, in the base frame"},
     {ROW("bias", NUMBERS, OWNER, bias), .unit = "N, N m", ANY_VALUE,
@@ -205,9 +238,14 @@ static const struct param world_rows[] = {
     {ROW("torqueNoise", NUMBER, OWNER, torque_noise), .unit = "N m", .fallback = "0", NOT_NEGATIVE,
      .help = "The same for each torque"},
     {ROW("delay", DURATION, OWNER, delay), .fallback = "0", RANGE(0, 1000),
-     .help = "How late the hand and the plane are felt; rounded to ticks, at most 255 of them"},
+     .help = "How late the hand, the grip and the plane are felt; rounded to ticks, at most 255 of "
+             "them"},
     {ROW("seed", INTEGER, OWNER, seed), .fallback = "1", NOT_NEGATIVE,
      .help = "The same seed gives the same noise"},
+    {ROW("grip", GROUP, OWNER, grip), .members = grip_rows,
+     .help = "A hand that holds the tool like a spring and a damper, and moves toward a goal"},
+    {TABLE_ROW("load", OWNER, load, 0), .unit = "kg",
+     .help = "What the tool carries at payload/loadCenter, against seconds. Omitted: 0"},
     {0},
 };
 #undef OWNER
@@ -237,7 +275,7 @@ const struct param arm_rows[] = {
      .help = "In the base frame. Omitted: [0, 0, -9.80665]"},
     {ROW("frame", CHOICE, OWNER, in_tool_frame), .fallback = "base", .flags = IN_PRESETS,
      .choices = (const char *const[]){"base", "tool", NULL},
-     .help = "The axes of free, perDirection and the jog"},
+     .help = "The axes of free, perDirection, the jog, forceTarget, slowPositive and slowNegative"},
     {ROW("free", TEXTS, OWNER, free), .fallback = "all", .flags = IN_PRESETS,
      .help = "The directions that yield, of x, y, z, rx, ry and rz. The others are locked"},
     {ROW("translation", GROUP, OWNER, feel[LINEAR]), .members = translation_rows,
@@ -254,8 +292,27 @@ const struct param arm_rows[] = {
      .help = "The least dexterity that the arm can be pushed to; 0 is off"},
     {ROW("world", GROUP, OWNER, world), .members = world_rows, .flags = OPTIONAL,
      .help = "A simulated hand, plane and payload, whose load is added to measuredWrench"},
+    {ROW("forceControl", GROUP, OWNER, force_control[LINEAR]), .members = force_control_rows,
+     .flags = OPTIONAL | IN_PRESETS,
+     .help = "How forceTarget/fx, fy and fz approach, touch and hold"},
+    {ROW("torqueControl", GROUP, OWNER, force_control[ANGULAR]), .members = force_control_rows,
+     .flags = OPTIONAL | IN_PRESETS,
+     .help = "The same for tx, ty and tz, with rad for m and N m for N"},
+    {ROW("stabilizer", GROUP, OWNER, stabilizer), .members = stabilizer_rows, .flags = IN_PRESETS,
+     .help = "Calms a swing against a stiff grip or surface"},
     {0},
 };
+
+const struct table_params *arm_script_table(const struct arm_world_params *world, int script)
+{
+    if (script < SCRIPT_GRIP_GOAL)
+        return &world->hand.tables[script];
+    if (script < SCRIPT_GRIP_FIRMNESS)
+        return &world->grip.goal.tables[script - SCRIPT_GRIP_GOAL];
+    if (script == SCRIPT_GRIP_FIRMNESS)
+        return &world->grip.firmness;
+    return script == SCRIPT_PLANE_MOTION ? &world->plane.motion : &world->load;
+}
 
 int arm_joint_count(const struct arm_params *params)
 {

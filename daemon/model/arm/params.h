@@ -1,8 +1,10 @@
 /* An arm's parameters, as the user writes them. A list of numbers that is left out has none. */
 #pragma once
 
+#include "model/force_control.h"
 #include "model/lookup.h"
 #include "model/spatial/chain.h"
+#include "model/stabilizer.h"
 
 #define LINK_NAME_SIZE 128
 #define MAX_CHAIN_ENTRIES 64
@@ -47,7 +49,7 @@ struct arm_sensor_params {
 
 struct payload_params {
     double mass;
-    struct numbers center;
+    struct numbers center, load_center;
 };
 
 enum arm_table {
@@ -84,14 +86,31 @@ struct workspace_params {
     struct list half_spaces;
 };
 
+/* The tables of a world's script. */
+enum arm_script {
+    SCRIPT_HAND, /* six, as are the goal's */
+    SCRIPT_GRIP_GOAL = SCRIPT_HAND + 6,
+    SCRIPT_GRIP_FIRMNESS = SCRIPT_GRIP_GOAL + 6,
+    SCRIPT_PLANE_MOTION,
+    SCRIPT_LOAD,
+    SCRIPT_COUNT,
+};
+
 struct arm_world_params {
     bool present;
-    struct arm_hand_params {
+    struct arm_directions_params {
         struct table_params tables[6];
     } hand;
+    struct arm_grip_params {
+        double stiffness[SCREW_PARTS], damping[SCREW_PARTS];
+        struct arm_directions_params goal;
+        struct table_params firmness;
+    } grip;
+    struct table_params load;
     struct arm_plane_params {
         struct half_space_params face;
         double stiffness, damping;
+        struct table_params motion;
     } plane;
     struct numbers bias;
     double repeat, noise, torque_noise, delay;
@@ -113,12 +132,16 @@ struct arm_params {
     struct workspace_params workspace;
     double stand_off;
     struct arm_world_params world;
+    struct force_control_params force_control[SCREW_PARTS];
+    struct stabilizer_params stabilizer;
 };
 
 extern const struct param arm_rows[];
 
 /* x, y, z, rx, ry, rz, then NULL. */
 extern const char *const direction_names[];
+
+const struct table_params *arm_script_table(const struct arm_world_params *world, int script);
 
 /* The moving joints of the chain. */
 int arm_joint_count(const struct arm_params *params);

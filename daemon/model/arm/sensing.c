@@ -65,6 +65,27 @@ struct screw arm_reading_of(enum wrench_form form, const struct arm_gains *gains
     return load;
 }
 
+struct screw arm_weight_of_load(const struct arm_gains *gains, const struct rotation *flange,
+                                double mass)
+{
+    struct vec3 weight = vec3_scale(mass, gains->gravity);
+    return screw_of(weight, vec3_cross(rotate(flange, gains->load_lever), weight));
+}
+
+void arm_glide_load(struct arm_work *work, int64_t ticks)
+{
+    struct arm_load *load = &work->state->load;
+    if (work->inputs->payload_mass != load->goal) {
+        load->goal = work->inputs->payload_mass;
+        load->ticks_left = ticks;
+    }
+    if (load->ticks_left > 1 && work->state->coefficients.started)
+        load->mass += (load->goal - load->mass) / (double)load->ticks_left--;
+    else
+        *load = (struct arm_load){load->goal, load->goal, 0};
+    work->outputs->payload_mass = load->mass;
+}
+
 /* By the new tuning, as that is what the zero has to fit once a glide is over. */
 static void carry_on_tare(struct arm_work *work, const struct rotation *flange)
 {
@@ -72,8 +93,10 @@ static void carry_on_tare(struct arm_work *work, const struct rotation *flange)
     if (!is_at_rest(&work->state->motion))
         return;
     if (flange) {
-        struct screw expected = arm_reading_of(work->model->wrench_form, &work->model->gains,
-                                               flange, (struct screw){0});
+        const struct arm_gains *gains = &work->model->gains;
+        struct screw expected =
+            arm_reading_of(work->model->wrench_form, gains, flange,
+                           arm_weight_of_load(gains, flange, work->state->load.goal));
         sensing->tare_sum =
             screw_add(sensing->tare_sum, screw_sub(work->inputs->measured_wrench, expected));
         sensing->tare_count++;
@@ -99,6 +122,8 @@ void arm_sense(struct arm_work *work, const struct rotation *flange)
             screw_is_zero(&sensing->tare) ? &work->gains->bias : &sensing->tare;
         load = load_of(work->model->wrench_form, work->gains, flange,
                        screw_sub(work->inputs->measured_wrench, *bias));
+        if (work->state->load.mass != 0)
+            load = screw_sub(load, arm_weight_of_load(work->gains, flange, work->state->load.mass));
     }
     work->outputs->sensed_force = vec3_length(load.linear);
     work->outputs->sensed_torque = vec3_length(load.angular);

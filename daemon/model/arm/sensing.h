@@ -15,5 +15,12 @@ bool arm_flange_rotation(const struct arm_model *model, const struct arm_motion 
 struct screw arm_reading_of(enum wrench_form form, const struct arm_gains *gains,
                             const struct rotation *flange, struct screw load);
 
+/* The load on the tool point, in base axes, of `mass` kg at payload/loadCenter. */
+struct screw arm_weight_of_load(const struct arm_gains *gains, const struct rotation *flange,
+                                double mass);
+
+/* Takes payloadMass a tick further on its glide. An arm that stands has it at once. */
+void arm_glide_load(struct arm_work *work, int64_t ticks);
+
 /* Fills the sensed outputs, and carries a tare on. `flange` is NULL if the reading is unusable. */
 void arm_sense(struct arm_work *work, const struct rotation *flange);

@@ -19,6 +19,9 @@
 #define WRENCH_ROWS(start, prefix, member, at, flags, ...)                                         \
     VECTOR_ROWS(start, prefix "f", member.linear, at, flags, .unit = "N", __VA_ARGS__),            \
     VECTOR_ROWS(start, prefix "t", member.angular, (at) + 6, flags, .unit = "N m", __VA_ARGS__)
+#define DIRECTION_ROWS(start, prefix, member, at, flags, ...)                                      \
+    VECTOR_ROWS(start, prefix, member.linear, at, flags, __VA_ARGS__),                             \
+    VECTOR_ROWS(start, prefix "r", member.angular, (at) + 6, flags, __VA_ARGS__)
 /* clang-format on */
 
 #define INPUT(name, kind, member) SIGNAL(name, kind, struct arm_inputs, member)
@@ -38,6 +41,17 @@ const struct signal arm_input_rows[] = {
     {INPUT("externalDampingFactor", NUMBER, damping_factor), AT(94, MAY_BE_ZERO), .initial = 1,
      RANGE(0.1, 100), .warning = WARNING(BAD_DAMPING_FACTOR),
      .help = "Scales both dampings; 0.1 to 100, or 0 for 1"},
+    WRENCH_ROWS(INPUT, "forceTarget/", force_target, 96, ZERO_WHEN_BAD | PERISHABLE,
+                .warning = WARNING(BAD_FORCE_TARGET),
+                .help = "What the tool is to press with, in the axes of frame; 0 is off"),
+    {INPUT("payloadMass", NUMBER, payload_mass), AT(108, 0), .unit = "kg", NOT_NEGATIVE,
+     .warning = WARNING(BAD_PAYLOAD),
+     .help = "What is being carried at payload/loadCenter, on top of the payload"},
+    DIRECTION_ROWS(INPUT, "slowPositive/", slow[0], 110, 0, RANGE(0, 1),
+                   .warning = WARNING(BAD_SLOW),
+                   .help = "The share of maxVelocity to give up that way along frame's axis"),
+    DIRECTION_ROWS(INPUT, "slowNegative/", slow[1], 122, 0, RANGE(0, 1),
+                   .warning = WARNING(BAD_SLOW), .help = "The same for the other way"),
     {0},
 };
 
@@ -83,6 +97,16 @@ const struct signal arm_output_rows[] = {
     WRENCH_ROWS(
         OUTPUT, "tareOffset/", tare_offset, OUT(134), 0,
         .help = "The bias that the tare has found, in place of sensor/bias; all 0 before a tare"),
+    {OUTPUT("inContact", FLAG, in_contact), AT_BIT(OUT(0), 7, 0),
+     .help = "A force target has found its surface"},
+    {OUTPUT("contactDirections", U16, contact_directions), AT(OUT(146), 0),
+     .help = "A bit for each force target that has; bit 0 is fx and bit 5 tz"},
+    {OUTPUT("addedDamping", NUMBER, added_damping[LINEAR]), AT(OUT(148), 0), .unit = "N s/m",
+     .help = "What the stabilizer has added to the translation's damping"},
+    {OUTPUT("addedRotationDamping", NUMBER, added_damping[ANGULAR]), AT(OUT(150), 0),
+     .unit = "N m s/rad", .help = "The same for the rotation"},
+    {OUTPUT("carriedMass", NUMBER, payload_mass), AT(OUT(152), 0), .unit = "kg",
+     .help = "The part of payloadMass whose weight is taken out by now"},
     {0},
 };
 

@@ -13,6 +13,9 @@ struct arm_inputs {
     struct screw jog;
     struct pose target;
     double virtual_mass, mass_factor, damping_factor;
+    struct screw force_target;
+    double payload_mass;
+    struct screw slow[2];       /* slowPositive, then slowNegative */
     struct pose reference_pose; /* only with no URDF */
     struct arm_joint_inputs joints[MAX_JOINTS];
 };
@@ -23,6 +26,8 @@ struct arm_conditions {
     bool wrench_usable; /* all six were written, and are good; otherwise no load acts */
     bool has_reference; /* every joint's reference, or the pose; otherwise the setpoint stands in */
     double table_inputs[SCREW_PARTS][ARM_TABLE_COUNT]; /* for tables with an `input` */
+    unsigned untold_target; /* a bit for each of target/x, y and z that nobody has written */
+    int64_t load_ticks;     /* of payloadMass's glide */
 };
 
 struct arm_joint_outputs {
@@ -38,6 +43,8 @@ struct arm_outputs {
     double held_by_joints, held_by_walls, held_by_singularity;
     double taring;
     struct screw tare_offset;
+    double in_contact, contact_directions;
+    double added_damping[SCREW_PARTS], payload_mass;
     struct arm_joint_outputs joints[MAX_JOINTS];
 };
 

@@ -59,10 +59,33 @@ struct arm_glide {
     } zones[SCREW_PARTS];
 };
 
+struct arm_pressing {
+    int64_t active; /* a bit for each direction that has a target, or rests on a surface */
+    struct arm_press {
+        double held_up; /* s for which a wall has kept the search from going on */
+        struct force_control_state control;
+    } directions[6];
+};
+
+struct arm_calming {
+    int64_t is_active;   /* it watches, or what it has added is still fading */
+    struct screw travel; /* the twist in the frame's axes, summed up */
+    struct stabilizer_state directions[6];
+};
+
+/* The input payloadMass on its glide, in kg. */
+struct arm_load {
+    double mass, goal;
+    int64_t ticks_left;
+};
+
 struct arm_state {
     struct arm_motion motion;
     struct arm_sensing sensing;
     struct arm_coefficients coefficients;
     struct arm_stop stop;
     struct arm_glide glide;
+    struct arm_pressing pressing;
+    struct arm_calming calming;
+    struct arm_load load;
 };

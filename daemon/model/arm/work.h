@@ -12,8 +12,9 @@ struct arm_work {
     struct arm_state *state;
     const struct arm_inputs *inputs;
     struct arm_outputs *outputs;
-    uint32_t warnings;
+    uint64_t warnings;
     double dt, rate;
+    bool senses; /* otherwise sensedWrench says nothing of the force */
 
     /* The model's, or on their way there. */
     double glide_remaining;
@@ -24,6 +25,12 @@ struct arm_work {
 
     int count;         /* of velocities: the joints, or the six directions */
     struct screw free; /* 1 or 0 for each direction of the frame */
+
+    unsigned pressed;            /* a bit for each direction that a force target leads */
+    struct screw yielding;       /* `free` without those */
+    struct screw pressing_twist; /* in the frame's axes */
+    bool slows;
+    struct screw slow_limits[2]; /* the speeds toward rising and falling values */
 };
 
 /* What the virtual mass would do if nothing held it back. Twists are in base axes. */

@@ -20,16 +20,79 @@ void arm_world_prepare(struct arm_world_model *world, const struct arm_world_par
         .stiffness = params->plane.stiffness,
         .damping = params->plane.damping,
     };
+    memcpy(world->grip_stiffness, params->grip.stiffness, sizeof world->grip_stiffness);
+    memcpy(world->grip_damping, params->grip.damping, sizeof world->grip_damping);
+    for (int i = 0; i < SCRIPT_COUNT; i++)
+        lookup_prepare(&world->script[i], arm_script_table(params, i));
+    if (world->script[SCRIPT_GRIP_FIRMNESS].count == 0)
+        world->script[SCRIPT_GRIP_FIRMNESS].points[0].y = 1;
+}
+
+/* The script's values in this tick, and how fast they change. */
+struct cue {
+    double at[SCRIPT_COUNT], rate[SCRIPT_COUNT];
+};
+
+static void read_script(const struct arm_world_model *world, struct arm_world_state *state,
+                        double dt, const double *inputs, struct cue *cue)
+{
+    int64_t tick = world->repeat_ticks ? state->ticks % world->repeat_ticks : state->ticks;
+    for (int i = 0; i < SCRIPT_COUNT; i++) {
+        const struct lookup *table = &world->script[i];
+        cue->at[i] = lookup_at(table, table->driven ? inputs[i] : (double)tick * dt);
+        cue->rate[i] = tick ? (cue->at[i] - state->last_script[i]) / dt : 0;
+        state->last_script[i] = cue->at[i];
+    }
+}
+
+static struct screw screw_at(const double *values)
+{
+    struct screw screw;
+    memcpy(screw.at, values, sizeof screw.at);
+    return screw;
+}
+
+static struct screw grip_load(const struct arm_world_model *world, struct arm_world_state *state,
+                              const struct arm_motion *motion, const struct cue *cue)
+{
+    struct screw goal = screw_at(cue->at + SCRIPT_GRIP_GOAL);
+    struct quaternion turn = quaternion_from_vector(goal.angular);
+    struct pose *origin = &state->grip_origin;
+    double firmness = greater(cue->at[SCRIPT_GRIP_FIRMNESS], 0);
+    if (!state->grips)
+        *origin =
+            (struct pose){vec3_sub(motion->pose.position, goal.linear),
+                          quaternion_times(quaternion_inverse(turn), motion->pose.orientation)};
+    state->grips = firmness > 0;
+
+    turn = quaternion_times(quaternion_times(turn, origin->orientation),
+                            quaternion_inverse(motion->pose.orientation));
+    struct screw stretch =
+        screw_of(vec3_sub(vec3_add(origin->position, goal.linear), motion->pose.position),
+                 quaternion_to_vector(turn));
+    struct screw slip = screw_sub(screw_at(cue->rate + SCRIPT_GRIP_GOAL), motion->twist), load;
     for (int i = 0; i < 6; i++)
-        lookup_prepare(&world->hand[i], &params->hand.tables[i]);
+        load.at[i] = firmness * (world->grip_stiffness[i / 3] * stretch.at[i] +
+                                 world->grip_damping[i / 3] * slip.at[i]);
+    return load;
+}
+
+static bool has_grip(const struct arm_world_model *world)
+{
+    return world->grip_stiffness[LINEAR] + world->grip_stiffness[ANGULAR] +
+               world->grip_damping[LINEAR] + world->grip_damping[ANGULAR] >
+           0;
 }
 
 /* It never pulls, and has no friction. */
-static double plane_force(const struct arm_world_model *world, const struct arm_motion *motion)
+static double plane_force(const struct arm_world_model *world, const struct arm_motion *motion,
+                          const struct cue *cue)
 {
     double depth =
+        cue->at[SCRIPT_PLANE_MOTION] +
         vec3_dot(world->plane_normal, vec3_sub(world->plane_point, motion->pose.position));
-    double rising = vec3_dot(world->plane_normal, motion->twist.linear);
+    double rising =
+        vec3_dot(world->plane_normal, motion->twist.linear) - cue->rate[SCRIPT_PLANE_MOTION];
     return depth > 0 && world->stiffness > 0
                ? greater(world->stiffness * depth - world->damping * rising, 0)
                : 0;
@@ -43,16 +106,14 @@ static double unit_noise(uint64_t counter)
 }
 
 static struct screw delayed_load(const struct arm_world_model *world, struct arm_world_state *state,
-                                 const struct arm_motion *motion, double dt,
-                                 const double *hand_inputs)
+                                 const struct arm_motion *motion, const struct cue *cue)
 {
     uint64_t tick = (uint64_t)state->ticks++;
-    uint64_t script_tick = world->repeat_ticks ? tick % (uint64_t)world->repeat_ticks : tick;
-    struct screw load;
-    for (int i = 0; i < 6; i++)
-        load.at[i] = lookup_at(&world->hand[i],
-                               world->hand[i].driven ? hand_inputs[i] : (double)script_tick * dt);
-    load.linear = vec3_step(load.linear, plane_force(world, motion), world->plane_normal);
+    struct screw load = screw_at(cue->at + SCRIPT_HAND);
+    state->grips &= has_grip(world);
+    if (has_grip(world))
+        load = screw_add(load, grip_load(world, state, motion, cue));
+    load.linear = vec3_step(load.linear, plane_force(world, motion, cue), world->plane_normal);
     state->past_loads[tick & ARM_WORLD_MAX_DELAY_TICKS] = load;
     return state->past_loads[(tick - (uint64_t)world->delay_ticks) & ARM_WORLD_MAX_DELAY_TICKS];
 }
@@ -60,7 +121,7 @@ static struct screw delayed_load(const struct arm_world_model *world, struct arm
 struct screw arm_world_step(const struct arm_world_model *world, struct arm_world_state *state,
                             const struct arm_model *model, const struct arm_state *arm,
                             const struct arm_inputs *inputs, bool has_reference,
-                            const double *hand_inputs)
+                            const double *script_inputs)
 {
     /* The machine changes as the arm's picture of it does, which this tick takes a step further. */
     struct arm_gains gains = model->gains;
@@ -74,9 +135,13 @@ struct screw arm_world_step(const struct arm_world_model *world, struct arm_worl
     has_reference &= model->chain.count || has_orientation(&inputs->reference_pose);
     arm_flange_rotation(model, &arm->motion, &tool, has_reference ? inputs : NULL, &flange);
 
+    struct cue cue;
+    read_script(world, state, model->dt, script_inputs, &cue);
     struct screw load = {0};
     if (arm->motion.placed)
-        load = delayed_load(world, state, &arm->motion, model->dt, hand_inputs);
+        load = delayed_load(world, state, &arm->motion, &cue);
+    if (cue.at[SCRIPT_LOAD] != 0)
+        load = screw_add(load, arm_weight_of_load(&gains, &flange, cue.at[SCRIPT_LOAD]));
     struct screw reading = screw_add(arm_reading_of(model->wrench_form, &gains, &flange, load),
                                      screw_add(gains.bias, world->bias));
     for (int i = 0; i < 6; i++)

@@ -1,4 +1,4 @@
-/* A simulated hand, plane and payload for an arm, read through a noisy, late, biased sensor. */
+/* A simulated hand, grip, plane and load for an arm, read through a noisy, late, biased sensor. */
 #pragma once
 
 #include "model/arm/signals.h"
@@ -13,13 +13,17 @@ struct arm_world_model {
     struct screw bias;
     struct vec3 plane_point, plane_normal;
     double stiffness, damping;
-    struct lookup hand[6];
+    double grip_stiffness[SCREW_PARTS], grip_damping[SCREW_PARTS];
+    struct lookup script[SCRIPT_COUNT];
 };
 
 /* All zero is the start of the script. */
 struct arm_world_state {
     int64_t ticks;
     struct screw past_loads[ARM_WORLD_MAX_DELAY_TICKS + 1];
+    double last_script[SCRIPT_COUNT];
+    int64_t grips;
+    struct pose grip_origin; /* where the hand is at a goal of 0 */
 };
 
 void arm_world_prepare(struct arm_world_model *world, const struct arm_world_params *params,
@@ -28,10 +32,10 @@ void arm_world_prepare(struct arm_world_model *world, const struct arm_world_par
 /*
  * One tick, just before arm_step with the same inputs and `has_reference`: the measuredWrench of a
  * machine that is built as the arm's parameters say. The plane acts on the setpoint, and the script
- * waits until the arm is placed. `hand_inputs` has six values, for tables with an `input`.
- * Real-time safe.
+ * waits until the arm is placed. `script_inputs` has SCRIPT_COUNT values, for tables with an
+ * `input`. Real-time safe.
  */
 struct screw arm_world_step(const struct arm_world_model *world, struct arm_world_state *state,
                             const struct arm_model *model, const struct arm_state *arm,
                             const struct arm_inputs *inputs, bool has_reference,
-                            const double *hand_inputs);
+                            const double *script_inputs);
