@@ -28,6 +28,7 @@
     X(replay)                                                                                      \
     X(plot)                                                                                        \
     X(identify)                                                                                    \
+    X(calibrate)                                                                                   \
     X(export)                                                                                      \
     X(import)
 
