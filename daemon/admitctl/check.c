@@ -2,16 +2,14 @@
 #include <string.h>
 
 #include "admitctl/check/advice.h"
+#include "admitctl/check/arm.h"
 #include "admitctl/check/contact.h"
 #include "admitctl/command.h"
 #include "config/explain.h"
 #include "config/load.h"
 #include "config/paths.h"
+#include "engine/arm/config.h"
 #include "schema/units.h"
-
-#define BOUNCY_DAMPING_RATIO 0.5
-/* At the bare threshold contact rings for ever. */
-#define CONTACT_MARGIN 1.5
 
 struct unit_words {
     const char *mass, *damping, *stiffness, *force, *speed, *position;
@@ -165,18 +163,23 @@ static void report_tuning(struct subject subject, int index, struct contact cont
                "the axis, perhaps away from the machine; set it to true");
 }
 
-static void report_axis(const char *file, const struct config *config, int index,
+static void report_unit(const char *file, const struct config *config, int index,
                         struct contact contact, const struct unit_words *units)
 {
     const struct unit_config *own = config->engine.units[index];
     struct buffer said = {0};
-    printf("\naxis %s, source %s\n", own->name, source_name(config, own->plan.source));
+    printf("\n%s %s, source %s\n", own->kind->name, own->name,
+           source_name(config, own->plan.source));
     for (int number = 0; number <= own->presets.count; number++) {
-        struct subject subject = {file, config, axis_config_of(unit_tuning(own, number)),
-                                  unit_preset_name(own, number), &said};
+        const struct unit_config *tuning = unit_tuning(own, number);
+        struct subject subject = {
+            file, config, tuning, axis_config_of(tuning), unit_preset_name(own, number), &said};
         if (subject.preset)
-            printf("\naxis %s, preset %d, %s\n", own->name, number, subject.preset);
-        report_tuning(subject, index, contact, units);
+            printf("\n%s %s, preset %d, %s\n", own->kind->name, own->name, number, subject.preset);
+        if (subject.axis)
+            report_tuning(subject, index, contact, units);
+        if (arm_config_of(tuning))
+            report_arm(&subject, contact, units == &rotary);
     }
     buffer_free(&said);
 }
@@ -244,9 +247,8 @@ static enum exit_status run(const struct invocation *call)
     printf("valid: %s, period %s, hash %08x\n", count_units(config).text,
            duration_format(config->period).text, config->hash);
     FOR_EACH_BIT (i, picked)
-        if (axis_config_of(config->engine.units[i]))
-            report_axis(file, config, (int)i, contact, is_rotary ? &rotary : &linear);
-    if (contact.stiffness > 0 && !is_rotary)
+        report_unit(file, config, (int)i, contact, is_rotary ? &rotary : &linear);
+    if (contact.stiffness > 0 && !is_rotary && (picked & low_bits(config->engine.kinds[0].count)))
         printf("\nThese verdicts are for linear axes. For a rotary one, add --axis NAME and "
                "--radius R, or --rotary.\n");
     config_free(config);
@@ -261,7 +263,7 @@ const struct command check_command = {
     .summary = "Validate a configuration, show how it will behave, and warn of traps",
     .options =
         (const struct command_option[]){
-            {"axis", 0, "NAME", "Report on this axis alone; may be repeated"},
+            {"axis", 0, "NAME", "Report on this axis or arm alone; may be repeated"},
             {"rotary", 0, NULL, "The axes turn: print rad and N m, and take K in N m/rad"},
             {"contact-stiffness", 0, "K", "Say whether contact with a surface of K N/m is stable"},
             {"radius", 0, "R", "The axes turn, and meet that surface R metres from their centre"},

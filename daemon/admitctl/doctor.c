@@ -131,7 +131,7 @@ static bool measure_alone(struct visit *visit, struct error *error)
     report_lateness(visit, origin);
     if (visit->has_file) {
         visit->compute_time = times_measured(&probe->compute_time);
-        report_compute_time(visit, "the engine, with every axis pushed");
+        report_compute_time(visit, "the engine, with every axis and arm pushed");
     } else {
         doctor_report(FINDING_UNKNOWN, "compute", "name a configuration to have it measured");
     }
@@ -151,7 +151,8 @@ static bool measure_gently(struct visit *visit, struct error *error)
     visit->probe.config = NULL;
     if (ok) {
         visit->compute_time = times_measured(&visit->probe.compute_time);
-        report_compute_time(visit, "the engine, with every axis pushed, at ordinary priority");
+        report_compute_time(visit,
+                            "the engine, with every axis and arm pushed, at ordinary priority");
     }
     return ok;
 }
@@ -202,7 +203,7 @@ static void advise(const struct visit *visit, double needed)
     if (visit->compute_time.p99 > usable && visit->lateness.max > usable)
         puts("both compute less and make wake-ups more punctual.");
     else if (visit->compute_time.p99 > visit->lateness.max)
-        puts("compute less: fewer actuator substeps or axes.");
+        puts("compute less: fewer actuator substeps, axes or arms.");
     else if (visit->is_ordinary)
         puts("get real-time priority and measure again.");
     else if (ceil(spin * 1e6) <= visit->period / 2 * 1e6)

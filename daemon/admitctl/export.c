@@ -26,8 +26,11 @@ static const struct axis_config *find_actuator(const struct engine_config *confi
 {
     struct buffer choices = {0};
     const struct axis_config *found = NULL;
+    const char *other_kind = NULL;
     for (int i = 0; i < config->unit_count; i++) {
         const struct axis_config *axis = axis_config_of(config->units[i]);
+        if (!axis && !strcmp(config->units[i]->name, name))
+            other_kind = config->units[i]->kind->name;
         if (!axis)
             continue;
         if (!strcmp(axis->unit.name, name))
@@ -36,8 +39,8 @@ static const struct axis_config *find_actuator(const struct engine_config *confi
             buffer_printf(&choices, "%s%s", choices.size ? ", " : "", axis->unit.name);
     }
     if (!found || !found->actuator.present) {
-        error_set(error, "axis %.60s %s; axes with an actuator: %s", name,
-                  found ? "has no actuator" : "does not exist",
+        error_set(error, "%s %.60s %s; axes with an actuator: %s", other_kind ? other_kind : "axis",
+                  name, found || other_kind ? "has no actuator" : "does not exist",
                   choices.size ? choices.data : "none");
         found = NULL;
     }

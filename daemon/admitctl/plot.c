@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "admitctl/plot/columns.h"
+#include "admitctl/plot/path.h"
 #include "admitctl/plot/script.h"
 #include "base/file.h"
 
@@ -66,6 +67,8 @@ static enum exit_status run(const struct invocation *call)
     const char *path = option_value(call, "output"), *ending = path ? strrchr(path, '.') : NULL;
     if (!ending || (strcasecmp(ending, ".svg") != 0 && strcasecmp(ending, ".png") != 0))
         return usage_error(call, "name the picture with -o OUT.svg or -o OUT.png");
+    if (option_value(call, "path") && option_value(call, "signals"))
+        return usage_error(call, "--path and --signals make different pictures; give one of them");
     if (!log_options_check(call))
         return EXIT_USAGE;
 
@@ -75,11 +78,14 @@ static enum exit_status run(const struct invocation *call)
     struct log_file log;
     bool ok =
         plot_columns_open(&trace, &log, call, &error) && plot_trace_read(&trace, &log, &error);
-    if (ok) {
-        plot_script(&trace, strcasecmp(ending, ".svg") == 0 ? PLOT_SVG : PLOT_PNG,
-                    option_value(call, "title"), &script);
-        ok = draw(&script, path, &error);
-    }
+    enum plot_format format = strcasecmp(ending, ".svg") == 0 ? PLOT_SVG : PLOT_PNG;
+    if (ok && option_value(call, "path"))
+        ok = plot_path_script(&trace, format, option_value(call, "title"), &script) ||
+             FAIL(&error, "%s: no row has a valid pose, so there is no path to draw",
+                  csv_file_name(log.table));
+    else if (ok)
+        plot_script(&trace, format, option_value(call, "title"), &script);
+    ok = ok && draw(&script, path, &error);
     buffer_free(&script);
     plot_trace_free(&trace);
     log_file_close(&log);
@@ -93,12 +99,13 @@ const struct command plot_command = {
     .max_operands = 1,
     .summary = "Draw a trace as stacked panels, through gnuplot",
     .details = "Signals with the same unit share a panel. By default a short list of columns is\n"
-               "drawn whole; of a long one, force, position, velocity, and any state, fault or\n"
-               "warning that changes. - reads stdin.",
+               "drawn whole; of a long one, force, position, velocity, an arm's joints, and any\n"
+               "state, fault or warning that changes. - reads stdin.",
     .options =
         (const struct command_option[]){
             {"output", 'o', "FILE", "The picture to write, ending in .svg or .png"},
             {"signals", 's', "NAME,...", "Columns, or the start of their paths"},
+            {"path", 0, "ARM", "Draw the path of this arm's tool instead, from three sides"},
             {"title", 't', "TEXT", "A title above the panels"},
             LOG_OPTIONS("NAME"),
             {0},

@@ -133,21 +133,21 @@ const struct command reload_command = {
 const struct command reset_command = {
     .name = "reset",
     AXIS_COMMAND,
-    .summary = "Move an idle, faulted or disabled axis's setpoint to referencePVA/position",
+    .summary = "Move an idle, faulted or disabled axis's or arm's setpoint to its reference",
     .run = relay,
 };
 
 const struct command clear_command = {
     .name = "clear",
     AXIS_COMMAND,
-    .summary = "Clear an axis's fault, and its group's",
-    .details = "If run is still set, the axis moves again at once.",
+    .summary = "Clear an axis's or arm's fault, and its group's",
+    .details = "If run is still set, an axis with no guardedStart moves again at once.",
     .run = relay,
 };
 
 const struct command tare_command = {
     .name = "tare",
     AXIS_COMMAND,
-    .summary = "Average an axis's force for sensor/tareTime, and make that its zero",
+    .summary = "Average an axis's or arm's force for sensor/tareTime, and make that its zero",
     .run = tare,
 };

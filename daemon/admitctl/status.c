@@ -28,7 +28,8 @@ static enum exit_status run(const struct invocation *call)
 const struct command status_command = {
     .name = "status",
     .operands = "",
-    .summary = "Show each axis's state, faults, warnings and values, and the tick's timing",
+    .summary =
+        "Show each axis's and arm's state, faults, warnings and values, and the tick's timing",
     .options =
         (const struct command_option[]){{"json", 0, NULL, "Print JSON, with times in seconds"},
                                         {0}},

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "admitctl/device_view.h"
+#include "config/kinds.h"
 #include "schema/units.h"
 #include "transport/control/protocol.h"
 
@@ -136,35 +137,64 @@ static void lay_out_axes(const struct page *page, const json_t *axes)
         lay_out_axis(page, json_array_get(axes, i), name_width);
 }
 
+/* On one line, or with more than four as a vector and the rest. */
+static void lay_out_members(const struct page *page, const struct status_row *row,
+                            const struct signal_entry *signals, const json_t *object)
+{
+    int count = (int)json_object_size(object);
+    struct buffer text = {0};
+    for (int i = 0; i < count && row->members[i]; i++) {
+        const char *unit = signals[i].row->unit;
+        buffer_printf(&text, " %3s %9s", row->members[i],
+                      cell_of(json_object_get(object, row->members[i]), 1, 4).text);
+        if (i + 1 < count && (i != 2 || count <= 4))
+            continue;
+        line(page, TONE_PLAIN, "  %-9s%s%s%s", i <= 2 || count <= 4 ? row->key : "", text.data,
+             unit ? " " : "", unit ? unit : "");
+        buffer_clear(&text);
+    }
+    buffer_free(&text);
+}
+
 /* A number, an object's numbers, or the first number of each object in a list. */
-static void lay_out_values(const struct page *page, const char *key, json_t *value)
+static void lay_out_row(const struct page *page, const struct status_row *row,
+                        const struct signal_entry *signals, const json_t *value)
 {
     struct buffer text = {0};
+    if (json_is_object(value))
+        lay_out_members(page, row, signals, value);
     if (json_is_real(value))
-        buffer_printf(&text, " %9.4f", json_real_value(value));
-    for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
-        buffer_printf(&text, " %9.4f", json_number_value(json_object_iter_value(at)));
-    for (size_t i = 0; i < json_array_size(value); i++)
-        buffer_printf(
-            &text, " %9.4f",
-            json_number_value(json_object_iter_value(json_object_iter(json_array_get(value, i)))));
+        buffer_printf(&text, " %9.4f%s%s", json_real_value(value), signals->row->unit ? " " : "",
+                      signals->row->unit ? signals->row->unit : "");
+    for (size_t i = 0; row->members && i < json_array_size(value); i++)
+        buffer_printf(&text, " %9.4f", number_at(json_array_get(value, i), row->members[0]));
     if (text.size)
-        line(page, TONE_PLAIN, "  %-9s%s", key, text.data);
+        line(page, TONE_PLAIN, "  %-9s%s", row->key, text.data);
     buffer_free(&text);
 }
 
 /* Any other kind, from whatever it reports. */
-static void lay_out_unit(const struct page *page, const char *kind, json_t *unit)
+static void lay_out_unit(const struct page *page, const char *kind_name, const json_t *unit)
 {
+    const json_t *age = json_object_get(unit, "inputAge");
     line(page, TONE_PLAIN, "%s", "");
-    line(page, tone_of(unit), "%s %s: %s, input age %s ms", kind, text_at(unit, "name"),
-         text_at(unit, "state"), cell_of(json_object_get(unit, "inputAge"), 1e3, 0).text);
+    if (json_is_number(age))
+        line(page, tone_of(unit), "%s %s: %s, input age %s ms", kind_name, text_at(unit, "name"),
+             text_at(unit, "state"), cell_of(age, 1e3, 0).text);
+    else
+        line(page, tone_of(unit), "%s %s: %s", kind_name, text_at(unit, "name"),
+             text_at(unit, "state"));
+
+    const struct kind_row *known = unit_kinds;
+    while (known->kind && strcmp(known->kind->name, kind_name) != 0)
+        known++;
+    /* Before a start only the load is shown: it is what a user checks then, and no setpoint. */
     bool valid = json_is_true(json_object_get(unit, "valid"));
-    for (void *at = json_object_iter(unit); valid && at; at = json_object_iter_next(unit, at)) {
-        const char *key = json_object_iter_key(at);
-        if (strcmp(key, "warnings") != 0 && strcmp(key, "inputAge") != 0 &&
-            strcmp(key, "presets") != 0)
-            lay_out_values(page, key, json_object_iter_value(at));
+    for (const struct status_row *row = known->kind ? known->kind->status : NULL; row && row->key;
+         row++) {
+        const struct signal_entry *signals = &known->kind->signals->at[row->slot];
+        if (valid || (signals->row->unit && strcmp(signals->row->unit, "N") == 0))
+            lay_out_row(page, row, signals, json_object_get(unit, row->key));
     }
     lay_out_trouble(page, unit);
 }

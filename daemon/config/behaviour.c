@@ -7,6 +7,20 @@ static void include(struct range *range, double value)
     *range = (struct range){lesser(range->min, value), greater(range->max, value)};
 }
 
+void behaviour_include(struct behaviour *behaviour, double mass, double inertia, double damping,
+                       double stiffness)
+{
+    include(&behaviour->mass, mass);
+    include(&behaviour->inertia, inertia);
+    include(&behaviour->damping, damping);
+    include(&behaviour->stiffness, stiffness);
+    include(&behaviour->time_constant, inertia / damping);
+    if (stiffness > 0) {
+        include(&behaviour->natural_frequency, sqrt(stiffness / inertia));
+        include(&behaviour->damping_ratio, damping / (2 * sqrt(stiffness * inertia)));
+    }
+}
+
 static double extreme(const struct admittance_model *model, enum admittance_table table, bool most)
 {
     struct range range;
@@ -23,19 +37,8 @@ static void include_corners(struct behaviour *behaviour, const struct admittance
                         greater(extreme(model, POSITION_COEFFICIENT_TABLE, corner & 1),
                                 POSITION_COEFFICIENT_FLOOR);
         double mass = greater(extreme(model, MASS_TABLE, corner & 2) * factor, MASS_FLOOR);
-        double inertia = (1 - model->gains.mass_correction) * mass;
-        double damping = table_damping * factor;
-        double stiffness = extreme(model, STIFFNESS_TABLE, corner & 4);
-
-        include(&behaviour->mass, mass);
-        include(&behaviour->inertia, inertia);
-        include(&behaviour->damping, damping);
-        include(&behaviour->stiffness, stiffness);
-        include(&behaviour->time_constant, inertia / damping);
-        if (stiffness > 0) {
-            include(&behaviour->natural_frequency, sqrt(stiffness / inertia));
-            include(&behaviour->damping_ratio, damping / (2 * sqrt(stiffness * inertia)));
-        }
+        behaviour_include(behaviour, mass, (1 - model->gains.mass_correction) * mass,
+                          table_damping * factor, extreme(model, STIFFNESS_TABLE, corner & 4));
     }
 }
 

@@ -13,6 +13,10 @@ struct behaviour {
 
 struct behaviour behaviour_of(const struct admittance_model *model);
 
+/* Widens every range to take in one more set of coefficients. */
+void behaviour_include(struct behaviour *behaviour, double mass, double inertia, double damping,
+                       double stiffness);
+
 struct range_text {
     char text[40];
 };

@@ -9,11 +9,11 @@ void advise(const struct subject *subject, const char *section, const char *key,
     struct buffer line = {0};
     va_list arguments;
     va_start(arguments, format);
-    buffer_printf(&line, "/%s/%s: warning: ", section, key);
+    buffer_printf(&line, "/%s%s%s: warning: ", section, *section ? "/" : "", key);
     buffer_vprintf(&line, format, arguments);
     va_end(arguments);
 
-    const struct unit_config *unit = &subject->axis->unit;
+    const struct unit_config *unit = subject->unit;
     fflush(stdout);
     if (!subject->preset) {
         buffer_printf(subject->said, "%s\n", line.data);

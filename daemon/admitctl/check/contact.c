@@ -6,23 +6,24 @@
 #define BISECTIONS 40
 
 struct loop {
-    const struct axis_config *axis;
+    const struct axis_config *axis; /* for its actuator and its notch; may be NULL */
     bool through_actuator;
+    double dt, lowpass_share;
     double mass, damping, stiffness, delay;
 };
 
 /* From the setpoint to the sensed force, per unit of the surface's stiffness. */
 static double complex feedback(const struct loop *loop, double omega)
 {
-    const struct axis_plan *plan = &loop->axis->plan;
+    const struct axis_plan *plan = loop->axis ? &loop->axis->plan : NULL;
     double complex s = I * omega, response = cexp(-s * loop->delay);
-    if (loop->through_actuator)
+    if (plan && loop->through_actuator)
         response *= plan->actuator.stiffness /
                     (s * s + plan->actuator.damping * s + plan->actuator.stiffness);
 
-    double share = plan->sensor.lowpass_share;
-    response *= share / (1 - (1 - share) * cexp(-s * plan->admittance.dt));
-    double notch = 2 * M_PI * loop->axis->sensor.notch_frequency;
+    double share = loop->lowpass_share;
+    response *= share / (1 - (1 - share) * cexp(-s * loop->dt));
+    double notch = plan ? 2 * M_PI * loop->axis->sensor.notch_frequency : 0;
     if (notch > 0)
         response *= (s * s + notch * notch) /
                     (s * s + plan->sensor.notch_damping * notch * s + notch * notch);
@@ -70,6 +71,24 @@ static double damping_needed(struct loop loop)
     return high;
 }
 
+static double damping_for_masses(struct loop loop, struct range mass)
+{
+    loop.mass = mass.min;
+    double light = damping_needed(loop);
+    loop.mass = mass.max;
+    return mass.max > mass.min ? greater(light, damping_needed(loop)) : light;
+}
+
+double contact_damping_for_mass(struct range mass, double lowpass_share, double dt,
+                                struct contact contact)
+{
+    return damping_for_masses((struct loop){.dt = dt,
+                                            .lowpass_share = lowpass_share,
+                                            .stiffness = contact.stiffness,
+                                            .delay = contact.delay + dt / 2},
+                              mass);
+}
+
 double contact_damping_needed(const struct axis_config *axis, int index,
                               const struct behaviour *behaviour, struct contact contact)
 {
@@ -83,11 +102,10 @@ double contact_damping_needed(const struct axis_config *axis, int index,
     struct loop loop = {
         .axis = axis,
         .through_actuator = through_actuator,
-        .mass = behaviour->inertia.min,
+        .dt = dt,
+        .lowpass_share = axis->plan.sensor.lowpass_share,
         .stiffness = contact.stiffness,
         .delay = contact.delay + (through_actuator ? axis->plan.sample_time - dt : dt / 2),
     };
-    double light = damping_needed(loop);
-    loop.mass = behaviour->inertia.max;
-    return loop.mass > behaviour->inertia.min ? greater(light, damping_needed(loop)) : light;
+    return damping_for_masses(loop, behaviour->inertia);
 }

@@ -3,6 +3,9 @@
 
 #include "config/behaviour.h"
 
+/* At the bare threshold contact rings for ever. */
+#define CONTACT_MARGIN 1.5
+
 struct contact {
     double stiffness; /* of the surface */
     double delay;     /* from the setpoint to the force that it causes, outside admitd */
@@ -14,3 +17,7 @@ struct contact {
  */
 double contact_damping_needed(const struct axis_config *axis, int index,
                               const struct behaviour *behaviour, struct contact contact);
+
+/* The same for a mass that only the tick, of `dt` s, and a low-pass on the force delay. */
+double contact_damping_for_mass(struct range mass, double lowpass_share, double dt,
+                                struct contact contact);

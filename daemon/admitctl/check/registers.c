@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "admitctl/check/advice.h"
+#include "admitctl/check/reach.h"
+#include "engine/arm/config.h"
 
 /* A register is too coarse if a motion at this share of the top speed stalls in it for a tick... */
 #define SLOW_SHARE 0.01
@@ -24,8 +26,36 @@ static double unlimited_as_infinite(double limit)
     return fabs(limit) < NO_LIMIT ? limit : copysign(INFINITY, limit);
 }
 
-static struct motion motion_of(const struct axis_config *axis, int slot)
+static struct motion arm_motion_of(const struct arm_model *model, int slot)
 {
+    int joint = arm_signal_table.at[slot].block - FIRST_JOINT_BLOCK;
+    if (joint >= 0)
+        return (struct motion){"joints",
+                               "maxPosition",
+                               {model->min_position[joint], model->max_position[joint]},
+                               model->ceilings.joint_speed[joint]};
+    int member = slot - (slot < ARM_INPUT_COUNT ? ARM_SLOT(in.reference_pose) : ARM_SLOT(out.pose));
+    if (member >= 3)
+        return (struct motion){"", "rotation", {-1, 1}, model->ceilings.speed[ANGULAR] / 2};
+
+    struct vec3 along = {member == 0, member == 1, member == 2};
+    struct range travel = {-arm_reach_along(model, vec3_scale(-1, along)),
+                           arm_reach_along(model, along)};
+    for (const struct arm_wall *wall = model->walls; wall < model->walls + model->wall_count;
+         wall++) {
+        if (vec3_dot(wall->outward, along) == 1)
+            travel.max = lesser(travel.max, wall->offset);
+        if (vec3_dot(wall->outward, along) == -1)
+            travel.min = greater(travel.min, -wall->offset);
+    }
+    return (struct motion){"", "workspace", travel, model->ceilings.speed[LINEAR]};
+}
+
+static struct motion motion_of(const struct subject *subject, int slot)
+{
+    const struct axis_config *axis = subject->axis;
+    if (!axis)
+        return arm_motion_of(&arm_config_of(subject->unit)->plan.model, slot);
     const struct admittance_model *model = &axis->plan.admittance;
     const struct actuator_params *actuator = &axis->actuator.params;
     if (axis_signal_table.at[slot].block == BLOCK_ACTUATOR)
@@ -76,11 +106,11 @@ static void judge_float(const struct subject *subject, struct motion motion, con
                travel.min, travel.max, place, step);
 }
 
-static bool is_position(const struct axis_config *axis, int slot)
+static bool is_position(const struct unit_config *unit, int slot)
 {
-    return slot < AXIS_SIGNAL_COUNT &&
-           (axis_signal_table.at[slot].flags & (POSITION | WHEREABOUTS)) &&
-           unit_has_signal(&axis->unit, slot);
+    return slot < unit_table(unit)->count &&
+           (unit_table(unit)->at[slot].flags & (POSITION | WHEREABOUTS)) &&
+           unit_has_signal(unit, slot);
 }
 
 static void judge_list(const struct subject *subject, const struct list *registers,
@@ -89,13 +119,12 @@ static void judge_list(const struct subject *subject, const struct list *registe
     for (int i = 0; i < registers->count; i++) {
         const struct register_config *entry = register_at(registers, i);
         struct signal_ref signal = entry->plan.signal;
-        if (strcmp(subject->config->engine.units[signal.unit]->name, subject->axis->unit.name) !=
-                0 ||
-            !is_position(subject->axis, signal.slot))
+        if (strcmp(subject->config->engine.units[signal.unit]->name, subject->unit->name) != 0 ||
+            !is_position(subject->unit, signal.slot))
             continue;
         char place[NAME_SIZE + 32];
         snprintf(place, sizeof place, "register %d of %s", entry->plan.address, owner);
-        struct motion motion = motion_of(subject->axis, signal.slot);
+        struct motion motion = motion_of(subject, signal.slot);
         if (entry->plan.type == TYPE_FLOAT32)
             judge_float(subject, motion, place, entry->scale);
         else if (entry->plan.type != TYPE_FLOAT64)
@@ -106,9 +135,10 @@ static void judge_list(const struct subject *subject, const struct list *registe
 void advise_on_registers(const struct subject *subject)
 {
     const struct config *config = subject->config;
-    for (int slot = AXIS_INPUT_COUNT; config->modbus.present && slot < AXIS_SIGNAL_COUNT; slot++)
-        if (is_position(subject->axis, slot) && (axis_signal_table.at[slot].flags & IN_MAP))
-            judge_float(subject, motion_of(subject->axis, slot), "the standard Modbus map", 1);
+    const struct signal_table *table = unit_table(subject->unit);
+    for (int slot = table->input_count; config->modbus.present && slot < table->count; slot++)
+        if (is_position(subject->unit, slot) && (table->at[slot].flags & IN_MAP))
+            judge_float(subject, motion_of(subject, slot), "the standard Modbus map", 1);
     judge_list(subject, &config->modbus.registers, "the Modbus server");
     for (int i = 0; i < config->devices.count; i++)
         judge_list(subject, &config_device(config, i)->writes, config_device(config, i)->name);

@@ -14,7 +14,7 @@
 #define LOOK_INTERVAL_NS (100 * NS_PER_MS)
 
 /* Every unit is pushed to and fro, since one that is idle or faulted computes less. */
-static void push_axes(struct input_frame *frame, const struct engine *engine, double time)
+static void push_units(struct input_frame *frame, const struct engine *engine, double time)
 {
     double wave = sin(2 * M_PI * time);
     for (int i = 0; i < engine->config->unit_count; i++) {
@@ -25,6 +25,8 @@ static void push_axes(struct input_frame *frame, const struct engine *engine, do
         frame->units[i].commands = engine->units[i].supervisor.fault ? BIT(COMMAND_CLEAR_FAULT) : 0;
         FOR_EACH_BIT (slot, unit->plan.forces)
             value[slot] = wave * (axis ? 2 * axis->admittance.dead_zone + 1 : 10);
+        /* An arm takes no wrench that nobody has written. */
+        frame->units[i].given |= axis ? 0 : unit->plan.forces;
         if (!axis)
             continue;
         value[SLOT(in.admittance.reference.position)] =
@@ -40,7 +42,7 @@ static void tick_until_ended(struct probe *probe, struct engine *engine, struct 
     /* The thread ends by itself: on one CPU it may leave the main thread little time. */
     int64_t end = pacer.deadline + to_ns(probe->duration);
     do {
-        push_axes(frame, engine, (double)probe->ticks * probe->config->period);
+        push_units(frame, engine, (double)probe->ticks * probe->config->period);
         struct wake wake = pacer_wait(&pacer);
         if (engine->config->unit_count)
             engine_step(engine, frame);

@@ -6,7 +6,7 @@
 #include "admitctl/map/iec_name.h"
 #include "base/memory.h"
 #include "base/number.h"
-#include "engine/axis/signals.h"
+#include "engine/arm/signals.h"
 
 static const char *iec_type(const struct map_row *row)
 {
@@ -19,7 +19,10 @@ static const char *iec_type(const struct map_row *row)
             ? row->slot == HEADER_FLAGS
             : row->slot == SLOT_CONTROL_WORD || row->slot == SLOT_STATUS_WORD ||
                   row->slot == row->field->table->input_count + COMMON_OUTPUT(warnings) ||
-                  row->slot == row->field->table->input_count + COMMON_OUTPUT(more_warnings);
+                  row->slot == row->field->table->input_count + COMMON_OUTPUT(more_warnings) ||
+                  (row->field->table == &arm_signal_table &&
+                   (row->slot == ARM_SLOT(out.held_by_joints) ||
+                    row->slot == ARM_SLOT(out.held_by_walls)));
     if (holds_bits && (type == TYPE_UINT16 || type == TYPE_UINT32))
         return type == TYPE_UINT16 ? "WORD" : "DWORD";
     return numbers[type];
@@ -36,13 +39,33 @@ static void print_variable(const struct map_row *row, const char *stem)
     puts(" *)");
 }
 
-/* Other kinds of unit have some of the axis's bits, in the same places. */
-static void print_bit_numbers(const struct word_bits *bits, const char *prefix)
+/* Whether one of the kinds before this one that are in the file has declared the bit. */
+static bool is_declared(const struct engine_config *engine, int kind, bool of_control, int bit,
+                        const char *name)
 {
-    for (const struct word_bit *bit = bits->at; bit < bits->at + bits->count; bit++) {
-        const char *name = axis_signal_table.at[bit->slot].row->name;
-        printf("            %s : UINT := %d; (* %s *)\n", iec_bit_name(prefix, name).text, bit->bit,
-               name);
+    for (int earlier = 0; earlier < kind; earlier++) {
+        const struct signal_table *table = engine->kinds[earlier].kind->signals;
+        const struct word_bits *bits = of_control ? &table->control : &table->status;
+        for (int i = 0; engine->kinds[earlier].count && i < bits->count; i++)
+            if (bits->at[i].bit == bit && strcmp(table->at[bits->at[i].slot].row->name, name) == 0)
+                return true;
+    }
+    return false;
+}
+
+static void print_bit_numbers(const struct engine_config *engine, bool of_control)
+{
+    const char *prefix = of_control ? "admitControlBit" : "admitStatusBit";
+    for (int kind = 0; kind < engine->kind_count; kind++) {
+        const struct signal_table *table = engine->kinds[kind].kind->signals;
+        const struct word_bits *bits = of_control ? &table->control : &table->status;
+        for (int i = 0; engine->kinds[kind].count && i < bits->count; i++) {
+            const struct signal_entry *signal = &table->at[bits->at[i].slot];
+            struct iec_name name = iec_bit_name(prefix, signal->row->name);
+            if (!is_declared(engine, kind, of_control, bits->at[i].bit, signal->row->name))
+                printf("            %s : UINT := %d; (* %s *)\n", name.text, bits->at[i].bit,
+                       signal->row->name);
+        }
     }
 }
 
@@ -77,8 +100,8 @@ void map_print_iec(const struct map_rows *rows, const struct config *config)
     puts("    END_VAR\n\n"
          "    RESOURCE admitResource ON PLC\n"
          "        VAR_GLOBAL CONSTANT");
-    print_bit_numbers(&axis_signal_table.control, "admitControlBit");
-    print_bit_numbers(&axis_signal_table.status, "admitStatusBit");
+    print_bit_numbers(&config->engine, true);
+    print_bit_numbers(&config->engine, false);
     for (int i = 0; i < rows->count; i++)
         if (rows->at[i].bit == WHOLE_VALUE)
             printf("            " IEC_ADDRESS_PREFIX "%s : UINT := %d;\n", stems[i].text,

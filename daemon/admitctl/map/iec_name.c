@@ -69,7 +69,7 @@ static void spell(struct buffer *stem, const struct map_row *row, enum brevity b
     if (row->field->signal.unit != HEADER_UNIT) {
         const char *unit = strsep(&signal, "/");
         if (brevity == UNIT_BY_NUMBER)
-            buffer_printf(stem, "_axis%d", row->field->signal.unit);
+            buffer_printf(stem, "_%s%d", row->kind_name, row->field->signal.unit);
         else
             append_words(stem, unit, false);
     }

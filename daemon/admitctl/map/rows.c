@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "admitctl/signal_unit.h"
 #include "base/memory.h"
 
 static const char *word_help(int slot)
@@ -25,10 +26,11 @@ static struct map_row *add_row(struct map_rows *rows, const struct config *confi
         return row;
     }
     row->name = signal_path(config, (struct signal_ref){unit, slot});
+    row->kind_name = config->engine.units[unit]->kind->name;
     row->is_writable = field->is_input && (rows->map.writable_units & BIT(unit));
     row->help = slot_is_signal(slot) ? field->table->at[slot].row->help : word_help(slot);
-    if (slot_is_signal(slot) && field->table->at[slot].row->unit)
-        row->unit = field->table->at[slot].row->unit;
+    if (slot_is_signal(slot) && signal_unit(config->engine.units[unit], slot))
+        row->unit = signal_unit(config->engine.units[unit], slot);
     return row;
 }
 

@@ -15,6 +15,7 @@ struct map_row {
     bool is_writable;
     struct signal_path name;
     const char *unit, *help;
+    const char *kind_name; /* NULL in the header */
 };
 
 struct map_rows {
@@ -23,6 +24,6 @@ struct map_rows {
     int count;
 };
 
-/* By address. Signals of a model that the axis does not have are left out. */
+/* By address. Signals of a model or a joint that the unit lacks are left out. */
 void map_rows_init(struct map_rows *rows, const struct config *config);
 void map_rows_free(struct map_rows *rows);

@@ -1,42 +1,63 @@
 #include "admitctl/plot/columns.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "admitctl/csv/heading.h"
+#include "admitctl/plot/path.h"
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "config/kinds.h"
+#include "model/spatial/chain.h"
 #include "schema/nearest.h"
 
 /* More lines than this in a panel cannot be told apart. */
 #define DEFAULT_LINES 6
 
-/* In the order of their panels. */
+/* In the order of their panels. Paths are below the unit, as patterns for fnmatch. */
 static const struct usual_signal {
-    int slot;
-    int unless; /* a slot that makes this one needless, or 0 */
+    const char *path;
+    const char *unless; /* a path that makes this one needless, or NULL */
     bool only_if_it_changes;
+    int more_lines; /* than DEFAULT_LINES */
 } usual_signals[] = {
-    {SLOT(in.admittance.measured_torque), SLOT(out.admittance.sensed_force), false},
-    {SLOT(out.admittance.sensed_force), 0, false},
-    {SLOT(in.actuator.demand), SLOT(out.admittance.setpoint.position), false},
-    {SLOT(out.admittance.setpoint.position), 0, false},
-    {SLOT(out.actuator.position), 0, false},
-    {SLOT(out.admittance.setpoint.velocity), 0, false},
-    {SLOT(out.actuator.velocity), 0, false},
-    {SLOT(out.unit.state), 0, true},
-    {SLOT(out.unit.fault), 0, true},
-    {SLOT(out.unit.warnings), 0, true},
+    {.path = "admittance/measuredTorque", .unless = "admittance/sensedForce"},
+    {.path = "admittance/sensedForce"},
+    {.path = "measuredWrench/f?", .unless = "sensedWrench/f?"},
+    {.path = "sensedWrench/f?"},
+    {.path = "measuredWrench/t?", .unless = "sensedWrench/t?"},
+    {.path = "sensedWrench/t?"},
+    {.path = "actuator/demand", .unless = "admittance/outputPVA/position"},
+    {.path = "admittance/outputPVA/position"},
+    {.path = "actuator/position"},
+    {.path = "pose/?"},
+    {.path = "admittance/outputPVA/velocity"},
+    {.path = "actuator/velocity"},
+    {.path = "twist/?"},
+    {.path = "joint*/outputPVA/position", .more_lines = MAX_JOINTS - DEFAULT_LINES},
+    {.path = "pose/q?", .unless = "joint1/outputPVA/position", .more_lines = 2},
+    {.path = "state", .only_if_it_changes = true},
+    {.path = "fault", .only_if_it_changes = true},
+    {.path = "warnings", .only_if_it_changes = true},
 };
 
+/* The signals that all kinds have are found in the axis's table, which is the first. */
 static const struct signal_entry *signal_named(const char *name)
 {
     const char *slash = strchr(name, '/');
-    for (int slot = 0; slash && slot < AXIS_SIGNAL_COUNT; slot++)
-        if (strcasecmp(slash + 1, axis_signal_table.at[slot].path) == 0)
-            return &axis_signal_table.at[slot];
+    for (const struct kind_row *row = unit_kinds; slash && row->kind; row++)
+        for (int slot = 0; slot < row->kind->signals->count; slot++)
+            if (strcasecmp(slash + 1, row->kind->signals->at[slot].path) == 0)
+                return &row->kind->signals->at[slot];
     return NULL;
+}
+
+static bool is_signal_like(const char *name, const char *pattern)
+{
+    const char *slash = strchr(name, '/');
+    return slash && fnmatch(pattern, slash + 1, FNM_CASEFOLD) == 0 && signal_named(name);
 }
 
 static bool is_known_column(const char *name, void *context)
@@ -96,29 +117,28 @@ static bool add_listed(struct plot_trace *trace, const struct log_file *log, con
     return ok;
 }
 
-static bool axis_has_column(const struct log_file *log, const char *sibling, int slot)
+static bool unit_has_column(const struct log_file *log, const char *sibling, const char *pattern)
 {
     size_t prefix = strcspn(sibling, "/") + 1;
     for (int channel = 0; channel < log->channel_count; channel++) {
         const char *name = log->channels[channel].name;
-        if (strncasecmp(name, sibling, prefix) == 0 &&
-            signal_named(name) == &axis_signal_table.at[slot])
+        if (strncasecmp(name, sibling, prefix) == 0 && is_signal_like(name, pattern))
             return true;
     }
     return false;
 }
 
-/* Returns whether there was room for every axis. */
+/* Returns whether there was room for every unit. */
 static bool add_usual(struct plot_trace *trace, const struct log_file *log,
                       const struct usual_signal *usual)
 {
     int lines = 0;
     for (int channel = 0; channel < log->channel_count; channel++) {
         const char *name = log->channels[channel].name;
-        if (signal_named(name) != &axis_signal_table.at[usual->slot] ||
-            (usual->unless && axis_has_column(log, name, usual->unless)))
+        if (!is_signal_like(name, usual->path) ||
+            (usual->unless && unit_has_column(log, name, usual->unless)))
             continue;
-        if (++lines > DEFAULT_LINES || !add_series(trace, log, channel))
+        if (++lines > DEFAULT_LINES + usual->more_lines || !add_series(trace, log, channel))
             return false;
         trace->series[trace->count - 1].only_if_it_changes = usual->only_if_it_changes;
     }
@@ -151,9 +171,27 @@ static void add_defaults(struct plot_trace *trace, const struct log_file *log)
                 csv_file_name(log->table));
 }
 
+static bool choose_path(struct plot_trace *trace, const struct log_file *log, const char *arm,
+                        struct error *error)
+{
+    static const char *const paths[] = {"pose/x", "pose/y", "pose/z", "valid"};
+    for (int i = 0; i < COUNT_OF(paths); i++) {
+        char name[NAME_SIZE + 16];
+        snprintf(name, sizeof name, "%.*s/%s", NAME_SIZE, arm, paths[i]);
+        int channel = log_file_find(log, name, error);
+        if (channel >= 0)
+            add_series(trace, log, channel);
+        else if (i < PATH_VALID)
+            return false;
+    }
+    return true;
+}
+
 static bool choose(struct plot_trace *trace, const struct log_file *log,
                    const struct invocation *call, struct error *error)
 {
+    if (option_value(call, "path"))
+        return choose_path(trace, log, option_value(call, "path"), error);
     if (!option_value(call, "signals"))
         add_defaults(trace, log);
     for (int i = 0; i < call->option_count; i++)

@@ -1,5 +1,6 @@
 #include "admitctl/plot/script.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
@@ -9,7 +10,7 @@
 
 /* In pixels. */
 enum {
-    WIDTH = 1100,
+    WIDTH = PLOT_WIDTH,
     LEFT = 90,
     WIDE_LEFT = 190, /* for the names of warnings and faults */
     RIGHT = 28,
@@ -24,8 +25,6 @@ enum {
     KEY_SAMPLE = 60,
 };
 
-#define LONGEST_LABEL 80
-
 /* Told apart with any kind of colour vision. */
 static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#d55e00",
                                       "#cc79a7", "#56b4e9", "#6b5b2e", "#444444"};
@@ -33,8 +32,18 @@ static const char *const colours[] = {"#0072b2", "#e69f00", "#009e73", "#d55e00"
 static const struct quantity {
     const char *unit, *name;
 } quantities[] = {
-    {"N", "Force"}, {"m", "Position"},    {"m/s", "Velocity"},  {"m/s²", "Acceleration"},
-    {"kg", "Mass"}, {"N s/m", "Damping"}, {"N/m", "Stiffness"}, {"s", "Time"},
+    {"N", "Force"},
+    {"m", "Position"},
+    {"m/s", "Velocity"},
+    {"m/s²", "Acceleration"},
+    {"kg", "Mass"},
+    {"N s/m", "Damping"},
+    {"N/m", "Stiffness"},
+    {"s", "Time"},
+    {"N m", "Torque"},
+    {"rad", "Angle"},
+    {"rad/s", "Angular speed"},
+    {"rad/s²", "Angular accel."},
 };
 
 struct panel {
@@ -53,51 +62,22 @@ struct page {
     struct panel panels[PLOT_MAX_SERIES];
 };
 
-/* The first line in UTF-8, whatever the terminal's encoding was, and with no control bytes. */
-static void clean_label(const char *text, struct buffer *label)
-{
-    /* The blanks keep the first bytes from being taken for the mark of a kind of file. */
-    struct buffer raw = {0};
-    buffer_printf(&raw, "  %.*s", (int)strcspn(text, "\n"), text);
-    for (char *at = raw.data; *at; at++)
-        if ((unsigned char)*at < ' ')
-            *at = ' ';
-    struct error ignored;
-    text_to_utf8(raw.data, raw.size, label, &ignored);
-    buffer_consume(label, 2);
-    buffer_free(&raw);
-    /* XML forbids U+FFFE and U+FFFF; this makes them U+FFFD. */
-    for (char *at = label->data; (at = strstr(at, "\xef\xbf")); at += 2)
-        if ((unsigned char)at[2] > 0xbd)
-            at[2] = '\xbd';
-}
-
-/* Every byte as an octal escape, so that gnuplot sees no quote, backquote, macro or line end. */
-static void put_text(const struct page *page, const char *text)
-{
-    struct buffer label = {0};
-    clean_label(text, &label);
-    const char *start = label.data, *end = start + text_excerpt_length(start, LONGEST_LABEL);
-    buffer_printf(page->script, "\"");
-    for (const char *at = start; at < end; at++) {
-        /* gnuplot escapes neither "]]>" nor "&#x", which lets us do it. */
-        bool breaks_xml = !strncmp(at, "&#x", 3) || (*at == '>' && at > start && at[-1] == ']');
-        buffer_printf(page->script, page->format == PLOT_SVG && breaks_xml ? "&#x%x;" : "\\%03o",
-                      (unsigned char)*at);
-    }
-    buffer_printf(page->script, "\"");
-    buffer_free(&label);
-}
-
 static const char *unit_of(const struct plot_series *series)
 {
     return series->signal ? series->signal->row->unit : NULL;
+}
+
+static bool is_of_quaternion(const struct plot_series *series)
+{
+    return series->signal && fnmatch("*/q[xyzw]", series->signal->path, 0) == 0;
 }
 
 static bool share_a_panel(const struct plot_series *a, const struct plot_series *b)
 {
     if (unit_of(a) && unit_of(b))
         return strcmp(unit_of(a), unit_of(b)) == 0;
+    if (is_of_quaternion(a) && is_of_quaternion(b))
+        return true;
     return a->signal && a->signal == b->signal && !plot_series_shows(a, SLOT(out.unit.warnings));
 }
 
@@ -214,20 +194,13 @@ static void put_names(struct buffer *script, const char *const *names, int count
     buffer_printf(script, ")\n");
 }
 
-/* 1, 2 or 5 times a power of ten, for about four steps. */
-static double round_step(double span)
-{
-    double power = pow(10, floor(log10(span / 4))), digit = span / 4 / power;
-    return power * (digit < 1.5 ? 1 : digit < 3.5 ? 2 : digit < 7.5 ? 5 : 10);
-}
-
 static void put_scale(struct buffer *script, const struct panel *panel)
 {
     double size = fmax(fabs(panel->low), fabs(panel->high)), span = panel->high - panel->low;
     double room = span > 0       ? fmax(0.08 * span, fmax(1e-9 * size, 1e-30))
                   : size > 1e-30 ? 0.1 * size
                                  : 1;
-    double step = round_step(span + 2 * room);
+    double step = plot_round_step(span + 2 * room);
     if (is_stepped(panel->first)) {
         room = fmax(room, 0.6);
         step = span < 6 ? 1 : step;
@@ -255,12 +228,14 @@ static void put_heading(const struct page *page, const struct plot_series *serie
     for (int i = 0; unit_of(series) && i < COUNT_OF(quantities); i++)
         if (strcmp(quantities[i].unit, unit_of(series)) == 0)
             buffer_printf(&heading, "%s (%s)", quantities[i].name, quantities[i].unit);
+    if (is_of_quaternion(series))
+        buffer_printf(&heading, "Quaternion");
     if (!heading.size && series->signal) {
         buffer_printf(&heading, "%s", series->signal->row->name);
         heading.data[0] &= ~0x20;
     }
     buffer_printf(script, "set label 1 ");
-    put_text(page, heading.size ? heading.data : series->name);
+    plot_put_text(script, page->format, heading.size ? heading.data : series->name);
     buffer_printf(script, " at graph 0, 1 offset 0, 0.8 font 'Sans Bold' textcolor '#222222'\n");
     buffer_free(&heading);
 }
@@ -293,7 +268,7 @@ static void put_panel(const struct page *page, const struct panel *panel, int to
                       : line ? 1.5
                              : 2.2,
                       colours[lanes ? 3 : line % COUNT_OF(colours)]);
-        put_text(page, series->signal ? series->name : "");
+        plot_put_text(script, page->format, series->signal ? series->name : "");
         line++;
     }
     buffer_printf(script, "\nunset label 2\n");
@@ -307,18 +282,14 @@ static void put_style(const struct page *page)
             plot_series_shows(page->panels[i].first, SLOT(out.unit.fault)))
             left = WIDE_LEFT;
     double from = page->start, to = page->start + page->trace->end;
+    plot_put_terminal(page->script, page->format, page->height);
     buffer_printf(page->script,
-                  "set encoding utf8\n"
-                  "set terminal %s size %d, %d noenhanced rounded background '#ffffff'\n"
                   "set border 1 linecolor '#8a8f98'\n"
-                  "set grid xtics ytics linetype 1 linecolor '#e6e8eb'\n"
-                  "set tics scale 0 nomirror textcolor '#555b63'\n"
                   "set key Left reverse samplen 1.5 textcolor '#333333'\n"
                   "set format x ''\nset format y '%%.10g'\n"
                   "set lmargin at screen %f\nset rmargin at screen %f\n"
                   "set xrange [%.17g:%.17g]\nset multiplot\n",
-                  page->format == PLOT_SVG ? "svg font 'Sans,13'" : "pngcairo font 'Sans,10'",
-                  WIDTH, page->height, (double)left / WIDTH, 1 - (double)RIGHT / WIDTH, from,
+                  (double)left / WIDTH, 1 - (double)RIGHT / WIDTH, from,
                   to > from ? to + (to - from) / WIDTH : from + 1);
 }
 
@@ -347,12 +318,8 @@ void plot_script(const struct plot_trace *trace, enum plot_format format, const 
     }
 
     put_style(&page);
-    if (title) {
-        buffer_printf(script, "set label 2 ");
-        put_text(&page, title);
-        buffer_printf(script, " at screen 0.5, %f center font 'Sans Bold,%d'\n",
-                      1 - (TOP + TITLE / 2.5) / page.height, format == PLOT_SVG ? 17 : 13);
-    }
+    if (title)
+        plot_put_title(script, format, title, 1 - (TOP + TITLE / 2.5) / page.height);
     for (int i = 0; i < page.count; i++) {
         if (i == page.count - 1)
             put_time_axis(&page);

@@ -1,13 +1,8 @@
 /* A trace as a gnuplot script that writes the picture to its stdout. */
 #pragma once
 
+#include "admitctl/plot/style.h"
 #include "admitctl/plot/trace.h"
-#include "base/buffer.h"
-
-enum plot_format {
-    PLOT_SVG,
-    PLOT_PNG,
-};
 
 /* `title` may be NULL. No text from outside can be taken for a command. */
 void plot_script(const struct plot_trace *trace, enum plot_format format, const char *title,
