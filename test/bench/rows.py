@@ -18,6 +18,7 @@ from report import as_reported
 SPIN = "200us"
 # Many short turns, since a virtual machine's latency drifts within seconds.
 TURNS, SAMPLES = 4, 300  # turns in a round, samples in a turn
+ARM_BATCH = 100  # calls in one of arm_bench's samples
 SHM = {"sharedMemory": {"enable": True}}
 
 
@@ -139,6 +140,24 @@ def states(table, rounds):
     moving = table.times("moving", times["moving-6"])
     for motion in ("decaying", "limit"):
         table.ratio(table.times(motions[motion], times[f"{motion}-6"]), moving, "p50", 1.05)
+
+
+def arm(table, rounds):
+    """An arm beside Orocos KDL"""
+    for joints in (6, 7):
+        times = sample(*on(TICK_CPU), program("arm"), joints, 200 * rounds)
+
+        def each_call(label, series):
+            return table.times(f"{joints} joints, {label}",
+                               [us / ARM_BATCH for us in times[series]])
+
+        baseline = each_call("KDL: kinematics, Jacobian, solve", "kdl-solve")
+        table.ratio(each_call("admitd, the same", "solve"), baseline, "p50", 0.25)
+        baseline = each_call("KDL: kinematics and wdls", "kdl-wdls")
+        table.ratio(each_call("admitd, the whole step", "step"), baseline, "p50", 0.33)
+        worst = table.times(f"{joints} joints, admitd, shoved into its limits",
+                            times["constrained"])["max"]
+        table.note(f"the worst step: {worst / baseline['p50']:.2g}x KDL's kinematics and wdls")
 
 
 def shm_trips(daemon, count):
@@ -299,5 +318,5 @@ def memory(table, rounds):
 
 
 ROWS = {row.__name__: row
-        for row in (wake, actuator, admittance, scaling, states, tick, modbus, shm, datagram,
+        for row in (wake, actuator, admittance, scaling, states, arm, tick, modbus, shm, datagram,
                     stream, memory)}

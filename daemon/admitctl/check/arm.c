@@ -260,7 +260,7 @@ static void warn_of_sensing(const struct report *report)
     const struct arm_config *arm = report->arm;
     double gravity = vec3_length(report->model->gains.gravity);
     bool weighs = report->model->wrench_form == WRENCH_RAW && gravity > 0;
-    if (weighs && arm->params.payload.mass == 0)
+    if (weighs && arm->params.payload.mass == 0 && !arm->params.world.present)
         WARN(report, "payload", "mass",
              "it is 0, so the tool's weight counts as a push and the arm sinks; 'admitctl "
              "calibrate' finds it");
