@@ -4,6 +4,9 @@
 #include "engine/axis/config.h"
 #include "schema/units.h"
 
+/* Under a lower one, a stop would in effect never end. */
+#define LEAST_JERK 1e-3
+
 static const char *broken_rule(enum admittance_table table, const struct lookup *lookup, int i)
 {
     double y = lookup->points[i].y;
@@ -119,6 +122,9 @@ static bool check_admittance(struct loader *loader, const struct axis_config *ax
     if (!(model->position.min < model->position.max))
         return REFUSE(loader, path, "positionIntegrator/outputMax", "%g is not above outputMin, %g",
                       model->position.max, model->position.min);
+    if (model->max_jerk > 0 && model->max_jerk < LEAST_JERK)
+        return REFUSE(loader, path, "maxJerk", "it must be at least %g, or 0 for no limit",
+                      LEAST_JERK);
     if (!check_velocity_limits(loader, path, &axis->admittance) ||
         !check_limit_tables(loader, path, model))
         return false;
@@ -159,6 +165,10 @@ static const char *key_that_needs_admittance(const struct axis_config *axis)
         return "supervision/maxForce";
     if (supervision->max_following_error > 0)
         return "supervision/maxFollowingError";
+    if (axis->force_control.present)
+        return "forceControl";
+    if (axis->stabilizer.enable)
+        return "stabilizer";
     if (axis->watches_oscillation)
         return "supervision/oscillation";
     return axis->tracks_reference ? "supervision/trackReference" : NULL;
@@ -244,8 +254,10 @@ static bool route_tables(struct loader *loader, struct axis_config *axis)
     for (int i = 0; i < ADMITTANCE_TABLE_COUNT; i++)
         if (!route_table(loader, axis, i, &axis->admittance.tables[i]))
             return false;
-    return route_table(loader, axis, LOAD_TABLE, &axis->sensor.load) &&
-           route_table(loader, axis, HAND_TABLE, &axis->world.hand);
+    for (int i = 0; i < WORLD_SCRIPT_COUNT; i++)
+        if (!route_table(loader, axis, FIRST_WORLD_TABLE + i, &axis->world.scripts[i]))
+            return false;
+    return route_table(loader, axis, LOAD_TABLE, &axis->sensor.load);
 }
 
 bool link_axis(struct loader *loader, struct unit_config *unit)
@@ -257,5 +269,7 @@ bool link_axis(struct loader *loader, struct unit_config *unit)
                    from.slot == SLOT(out.admittance.setpoint.position) &&
                    axis_config_of(loader->config->engine.units[from.unit]);
     axis->plan.leader = follows ? from.unit : -1;
+    const char *leader = follows ? loader->config->engine.units[from.unit]->name : "";
+    axis_prepare_contact(axis, strcmp(leader, unit->name) == 0);
     return route_tables(loader, axis);
 }

@@ -51,14 +51,17 @@ static void watch_contact(const struct force_control_model *model,
 }
 
 static double hold(const struct force_control_model *model, struct force_control_state *state,
-                   double error, double speed)
+                   double wanted, double pressed, double speed)
 {
-    double correction = error / model->damping, asked = correction + state->surface_speed;
+    double error = wanted - pressed;
+    double asked = error / model->damping + state->surface_speed;
     double allowed = clamp(asked, -model->approach_speed, model->approach_speed);
     /* Nothing winds up while any limit, here or further on, keeps the correction from acting. */
     bool is_followed = error * (speed - state->surface_speed) > 0;
+    /* All of a hard touch would wind a light target back off the surface, again and again. */
     if (allowed == asked && is_followed)
-        state->surface_speed += correction * model->dt / (INTEGRAL_TIME * model->lag);
+        state->surface_speed +=
+            greater(error, -wanted) / model->damping * model->dt / (INTEGRAL_TIME * model->lag);
     state->surface_speed =
         flush_tiny(clamp(state->surface_speed, -model->approach_speed, model->approach_speed));
     return allowed;
@@ -80,5 +83,5 @@ double force_control_step(const struct force_control_model *model,
     watch_contact(model, state, fabs(target), pressed);
     if (!state->in_contact)
         return direction * model->approach_speed;
-    return direction * hold(model, state, fabs(target) - pressed, direction * velocity);
+    return direction * hold(model, state, fabs(target), pressed, direction * velocity);
 }

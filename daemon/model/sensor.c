@@ -86,12 +86,13 @@ double sensor_calibrate(const struct sensor_model *model, struct sensor_state *s
 {
     double scale = model->scale, bias = model->offset - lookup_at(&model->load, load_input);
     if (state->tare_ticks_left && usable) {
-        state->tare_sum += reading + bias / scale;
+        state->tare_sum += reading + (bias - state->carried) / scale;
         state->tare_count++;
     }
     if (state->tare_ticks_left && --state->tare_ticks_left == 0 && state->tare_count)
         finish_tare(state, bias / scale, load_input);
 
+    bias -= state->carried;
     if (state->glide_ticks_left)
         glide(state, &scale, &bias);
     state->scale = scale;

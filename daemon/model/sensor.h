@@ -43,6 +43,7 @@ struct sensor_state {
     double notched;               /* the notch's last output */
     int64_t settle_ticks_left;    /* of a retuned notch */
     double least_seen, most_seen; /* forces, while it settles */
+    double carried;               /* N, the caller's: what a payload reads, on top of the load */
 };
 
 void sensor_prepare(struct sensor_model *model, const struct sensor_params *params, double dt);

@@ -67,9 +67,9 @@ static double swing_stiffness(const struct swing *swing)
     return stroke > TINY ? (swing->most_force - swing->least_force) / stroke : 0;
 }
 
-static void end_swing(struct swing *swing, const struct stabilizer_state *state, bool counts)
+static void end_swing(struct swing *swing, const struct stabilizer_state *state, int weight)
 {
-    swing->count = counts ? swing->count + 1 : 0;
+    swing->count = weight ? swing->count + weight : 0;
     swing->last_age = swing->age;
     swing->last_stiffness = swing_stiffness(swing);
     begin_swing(swing, state, -swing->direction);
@@ -82,18 +82,21 @@ static bool is_alarming(const struct stabilizer_model *model, const struct swing
            ALARM_MARGIN * swing_stiffness(swing) * model->lag > damping;
 }
 
-static bool is_like(double a, double b)
+static double unlikeness(double a, double b)
 {
-    return fabs(a - b) <= 0.2 * greater(a, b);
+    return fabs(a - b) / greater(greater(a, b), TINY);
 }
 
 /* Noise makes tremors too, but not one like another, against the stiffness that is known. */
-static bool is_same_grip(const struct stabilizer_state *state)
+static int tremor_weight(const struct stabilizer_state *state)
 {
     const struct swing *tremor = &state->tremor;
     double stiffness = swing_stiffness(tremor);
-    return stiffness > state->stiffness / 2 && is_like(stiffness, tremor->last_stiffness) &&
-           is_like(tremor->age, tremor->last_age);
+    double unlike = greater(unlikeness(stiffness, tremor->last_stiffness),
+                            unlikeness(tremor->age, tremor->last_age));
+    if (state->stiffness == 0 || stiffness < state->stiffness / 2 || unlike > 0.2)
+        return 0;
+    return unlike < 0.03 ? 2 : 1;
 }
 
 static void damp(const struct stabilizer_model *model, struct stabilizer_state *state,
@@ -123,8 +126,7 @@ static void watch(const struct stabilizer_model *model, struct stabilizer_state 
     /* If the grip is still stiff as the damping fades, that shows long before anyone feels it. */
     if (follow_swing(tremor, state, input.velocity, TREMOR_SPEED, model->dt)) {
         end_swing(tremor, state,
-                  state->needed > 0 && is_alarming(model, tremor, input.damping) &&
-                      is_same_grip(state));
+                  is_alarming(model, tremor, input.damping) ? tremor_weight(state) : 0);
         if (tremor->count >= 4)
             damp(model, state, lesser(tremor->last_stiffness, state->stiffness), input.damping);
     }

@@ -1,4 +1,4 @@
-/* A simulated hand and wall, read through a noisy, late force sensor. */
+/* A simulated hand, grip, wall and load, read through a noisy, late force sensor. */
 #pragma once
 
 #include <stdint.h>
@@ -12,9 +12,24 @@ struct wall_params {
     int side; /* 0 above, 1 below */
 };
 
+struct grip_params {
+    double stiffness, damping;
+};
+
+/* Each is read against the seconds since the start, unless another signal drives it. */
+enum world_script {
+    HAND_SCRIPT,
+    WALL_SCRIPT,
+    GOAL_SCRIPT,
+    FIRMNESS_SCRIPT,
+    LOAD_SCRIPT,
+    WORLD_SCRIPT_COUNT,
+};
+
 struct world_params {
     bool present;
-    struct table_params hand;
+    struct table_params scripts[WORLD_SCRIPT_COUNT];
+    struct grip_params grip;
     double repeat;
     struct wall_params wall;
     double noise, delay;
@@ -24,11 +39,12 @@ struct world_params {
 extern const struct param world_rows[];
 
 struct world_model {
-    double dt, noise;
+    double dt, noise, gravity;
     int64_t repeat_ticks, delay_ticks;
     uint64_t seed;
     struct wall_params wall;
-    struct lookup hand;
+    struct grip_params grip;
+    struct lookup scripts[WORLD_SCRIPT_COUNT];
 };
 
 /* All zero is the start of the script. */
@@ -37,11 +53,13 @@ struct world_state {
     double past_forces[WORLD_MAX_DELAY_TICKS + 1];
 };
 
-void world_prepare(struct world_model *model, const struct world_params *params, double dt);
+/* `gravity` is in m/s², toward rising positions. */
+void world_prepare(struct world_model *model, const struct world_params *params, double gravity,
+                   double dt);
 
 /*
  * One tick: the force on the machine as sensed, positive toward rising positions.
- * `hand_input` is used if another signal drives the hand's table. Real-time safe.
+ * `drivers` has the input of each script that another signal drives. Real-time safe.
  */
 double world_step(const struct world_model *model, struct world_state *state, double position,
-                  double velocity, double hand_input);
+                  double velocity, const double *drivers);

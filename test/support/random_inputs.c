@@ -21,8 +21,9 @@ static void disturb(struct random_inputs *inputs, int axis, int tick)
     struct random *random = &inputs->random;
     struct unit_frame *frame = &inputs->frame.units[axis];
     if (random_chance(random, 0.02)) {
+        /* The inputs for contact would keep most axes out of their lanes. */
         int first = SLOT(in.admittance),
-            slot = first + random_below(random, AXIS_INPUT_COUNT - first);
+            slot = first + random_below(random, SLOT(in.contact) - first);
         frame->value[slot] = some_value(random, slot);
     }
     if (random_chance(random, 0.004))

@@ -212,7 +212,7 @@ START_TEST(the_header_and_unused_registers_read_as_documented)
            "04 1e 0001 0003 00020003 000003e8 00000007 0005 0002 42f6e979 cafef00d 0003");
     expect(&reader, "03 000b 0002", "03 04 e979 cafe");
     expect(&reader, "03 043a 0003", "03 06 00020003 0000");
-    expect(&plc, "17 0402 0001 0402 0001 02 1234", "17 02 0000");
+    expect(&plc, "17 0410 0001 0410 0001 02 1234", "17 02 0000");
     expect_echo(&reader, "08 0000 abcdef");
     stop();
 }

@@ -80,7 +80,8 @@ START_TEST(every_slot_has_exactly_one_row)
     ck_assert_int_eq(in_models,
                      count_signals(admittance_input_rows) + count_signals(admittance_output_rows) +
                          count_signals(actuator_input_rows) + count_signals(actuator_output_rows) +
-                         count_signals(sensor_output_rows));
+                         count_signals(sensor_output_rows) + count_signals(contact_input_rows) +
+                         count_signals(contact_output_rows));
     ck_assert_int_eq(signal_slot(&axis_signal_table, "admittance/reset"), SLOT(in.unit.reset));
     ck_assert_int_eq(signal_slot(&axis_signal_table, "admittance"), -1);
 }
@@ -106,7 +107,7 @@ START_TEST(register_places_do_not_collide)
             used[word] |= bits;
         }
     }
-    ck_assert(used[0] == 0x7f && used[50] == 0x7f);
+    ck_assert(used[0] == 0x7f && used[50] == 0xff);
 }
 END_TEST
 

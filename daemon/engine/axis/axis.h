@@ -21,6 +21,19 @@ struct actuator_state {
     double beyond, outer_limit;
 };
 
+struct contact_state {
+    int64_t is_in_use;                   /* something of contact.h has still to fade */
+    double slow_positive, slow_negative; /* on their way to the inputs */
+    int64_t is_pressing;
+    double leftover_speed; /* m/s, from before forceTarget took over */
+    int64_t leftover_ticks;
+};
+
+struct payload_state {
+    double weight, goal; /* N, toward rising positions */
+    int64_t ticks_left;
+};
+
 /* The large parts, kept apart so that axes lie close together in the cache. */
 struct axis_history {
     struct canceller_state canceller;
@@ -36,6 +49,10 @@ struct axis {
     struct actuator_state actuator;
     struct sensor_state sensor;
     struct oscillation_state oscillation;
+    struct contact_state contact;
+    struct payload_state payload;
+    struct force_control_state force_control;
+    struct stabilizer_state stabilizer;
 };
 
 struct axis_tick {

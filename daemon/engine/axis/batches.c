@@ -60,5 +60,20 @@ void batches_load(struct batches *batches, const struct engine *engine,
                                            engine_axis(engine, batch->units[lane]),
                                            &batch->members[lane].tick);
         admittance_bank_load(&batch->bank, batches->kernel, jobs, batch->count);
+        batch->left_out = 0;
     }
+}
+
+void batch_load(struct batch *batch, const struct engine *engine, unsigned left_out)
+{
+    struct admittance_job jobs[ADMITTANCE_MAX_LANES];
+    int count = 0;
+    FOR_EACH_BIT (lane, low_bits(batch->count) & ~left_out) {
+        const struct unit *unit = &engine->units[batch->units[lane]];
+        jobs[count++] = admittance_job_of(axis_config_of(unit->config), unit->state,
+                                          &batch->members[lane].tick);
+    }
+    if (count)
+        admittance_bank_load(&batch->bank, batch->bank.kernel, jobs, count);
+    batch->left_out = left_out;
 }

@@ -1,7 +1,9 @@
 #include "engine/axis/compliance.h"
 
+#include "engine/axis/contact.h"
 #include "engine/axis/placing.h"
 #include "engine/axis/sensing.h"
+#include "model/admittance/scalar/step.h"
 
 static double following_error(const struct axis_tick *tick)
 {
@@ -44,7 +46,8 @@ static bool is_sane(const struct admittance_outputs *out)
                     out->damping + out->spring_reference);
 }
 
-static void prepare_step(const struct axis_tick *tick, const struct input_frame *frame,
+/* True if the axis needs the contact step, and so cannot be stepped in its lane. */
+static bool prepare_step(const struct axis_tick *tick, const struct input_frame *frame,
                          struct batch_member *member)
 {
     struct axis *axis = tick->axis;
@@ -63,6 +66,9 @@ static void prepare_step(const struct axis_tick *tick, const struct input_frame 
 
     FOR_EACH_BIT (table, tick->plan->driven & low_bits(ADMITTANCE_TABLE_COUNT))
         step->drivers[table] = table_input(tick, table);
+    bool is_alone = contact_is_in_use(tick);
+    if (is_alone)
+        contact_take_inputs(tick);
     step->force = sense_force(tick);
     step->tracks_reference = tick->config->tracks_reference && reference_is_known(&tick->common);
     step->noise = 0;
@@ -86,30 +92,49 @@ static void prepare_step(const struct axis_tick *tick, const struct input_frame 
         admittance_stop(&tick->plan->admittance, &axis->admittance,
                         tick->config->unit.plan.stop_ticks);
     member->before = axis->admittance.motion;
+    return is_alone;
+}
+
+static void step_scalar(const struct axis_tick *tick, struct batch_member *member)
+{
+    struct admittance_job job = admittance_job_of(tick->config, tick->axis, &member->tick);
+    admittance_step_scalar(&job);
+}
+
+/* Steps the lanes in `alone` one by one, and the rest in the bank. */
+__attribute__((noinline)) static void step_apart(struct engine *engine,
+                                                 const struct input_frame *frame,
+                                                 struct batch *batch, unsigned alone)
+{
+    if (alone != batch->left_out)
+        batch_load(batch, engine, alone);
+    if (count_bits(alone) < batch->count)
+        admittance_bank_step(&batch->bank);
+    FOR_EACH_BIT (lane, alone) {
+        struct axis_tick tick = axis_tick(engine, frame, batch->units[lane]);
+        struct batch_member *member = &batch->members[lane];
+        contact_prepare_step(&tick, &member->tick);
+        step_scalar(&tick, member);
+        contact_finish_step(&tick, &member->tick);
+    }
 }
 
 /* Takes the tick back, and stops from the last sound motion instead. */
 __attribute__((noinline)) static void redo_as_stop(const struct axis_tick *tick,
-                                                   const struct admittance_kernel *kernel,
                                                    struct batch_member *member)
 {
     tick->axis->admittance.motion = member->before;
     tick->axis->admittance.filters_started = false;
     unit_fault(&tick->common, FAULT_NUMERIC, 0);
     member->tick.running = false;
-
-    struct admittance_bank alone;
-    struct admittance_job job = admittance_job_of(tick->config, tick->axis, &member->tick);
-    admittance_bank_load(&alone, kernel, &job, 1);
-    admittance_bank_step(&alone);
+    step_scalar(tick, member);
 }
 
-static void check_step(const struct axis_tick *tick, const struct admittance_kernel *kernel,
-                       struct batch_member *member)
+static void check_step(const struct axis_tick *tick, struct batch_member *member)
 {
     struct axis *axis = tick->axis;
     if (member->tick.running && !is_sane(&tick->signals->out.admittance))
-        redo_as_stop(tick, kernel, member);
+        redo_as_stop(tick, member);
     if (!unit_is(tick->unit, STATE_WAITING))
         tick->unit->warnings |= member->tick.warnings;
     if (member->tick.running && tick->config->watches_oscillation &&
@@ -123,14 +148,19 @@ void compliance_step(struct engine *engine, const struct input_frame *frame,
 {
     for (int number = 0; number < batches->count; number++) {
         struct batch *batch = &batches->at[number];
+        unsigned alone = 0;
         for (int lane = 0; lane < batch->count; lane++) {
             struct axis_tick tick = axis_tick(engine, frame, batch->units[lane]);
-            prepare_step(&tick, frame, &batch->members[lane]);
+            if (prepare_step(&tick, frame, &batch->members[lane]))
+                alone |= 1U << lane;
         }
-        admittance_bank_step(&batch->bank);
+        if (alone | batch->left_out)
+            step_apart(engine, frame, batch, alone);
+        else
+            admittance_bank_step(&batch->bank);
         for (int lane = 0; lane < batch->count; lane++) {
             struct axis_tick tick = axis_tick(engine, frame, batch->units[lane]);
-            check_step(&tick, batches->kernel, &batch->members[lane]);
+            check_step(&tick, &batch->members[lane]);
         }
     }
     FOR_EACH_BIT (i, batches->without_model) {

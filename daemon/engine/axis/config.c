@@ -44,7 +44,13 @@ const struct param axis_rows[] = {
     {ROW("actuator", GROUP, OWNER, actuator), .members = actuator_rows, .flags = OPTIONAL,
      .help = "The actuator model"},
     {ROW("world", GROUP, OWNER, world), .members = world_rows, .flags = OPTIONAL,
-     .help = "A simulated hand and wall, whose force is added to measuredTorque"},
+     .help = "A simulated hand, wall and load, whose force is added to measuredTorque"},
+    {ROW("gravity", NUMBER, OWNER, gravity), .unit = "m/s²", .fallback = "-9.81", ANY_VALUE,
+     .help = "What a kilogram of payloadMass weighs, toward rising positions"},
+    {ROW("forceControl", GROUP, OWNER, force_control), .members = force_control_rows,
+     .flags = OPTIONAL | IN_PRESETS, .help = "How forceTarget finds a surface and presses on it"},
+    {ROW("stabilizer", GROUP, OWNER, stabilizer), .members = stabilizer_rows, .flags = IN_PRESETS,
+     .help = "Calms a swing against a stiff grip or surface"},
     {0},
 };
 
@@ -82,5 +88,31 @@ void axis_prepare(struct axis_config *axis, double period, double default_retune
     }
     plan->has_world = axis->world.present;
     if (axis->world.present)
-        world_prepare(&plan->world, &axis->world, period);
+        world_prepare(&plan->world, &axis->world, axis->gravity, period);
+}
+
+/* By how many seconds admitd itself makes a slowly changing force late. */
+static double own_lag(const struct axis_config *axis, bool follows_itself)
+{
+    const struct axis_plan *plan = &axis->plan;
+    double dt = plan->admittance.dt, lag = dt / greater(plan->sensor.lowpass_share, TINY) - dt;
+    if (axis->sensor.notch_frequency > 0)
+        lag += plan->sensor.notch_damping / (2 * M_PI * axis->sensor.notch_frequency);
+    if (follows_itself)
+        lag += plan->actuator.damping / plan->actuator.stiffness + plan->sample_time - dt;
+    return lesser(lag, LARGEST);
+}
+
+void axis_prepare_contact(struct axis_config *axis, bool follows_itself)
+{
+    struct axis_plan *plan = &axis->plan;
+    if (!axis->admittance.present)
+        return;
+    double lag = own_lag(axis, follows_itself), dt = plan->admittance.dt;
+    if (axis->force_control.present)
+        force_control_prepare(&plan->force_control, &axis->force_control, lag, dt);
+    stabilizer_prepare(&plan->stabilizer, &axis->stabilizer, lag, dt);
+    slot_mask inputs = low_bits(CONTACT_INPUTS_END) & ~low_bits(SLOT(in.contact));
+    plan->always_in_contact_step = plan->admittance.max_jerk > 0 || axis->stabilizer.enable ||
+                                   (axis->unit.plan.from_signals & inputs);
 }

@@ -3,14 +3,16 @@
 
 #include "engine/axis/signals.h"
 #include "engine/unit_config.h"
+#include "model/force_control.h"
 #include "model/oscillation.h"
+#include "model/stabilizer.h"
 #include "model/world.h"
 
 /* The tables that another signal can drive: the admittance model's, and then these. */
 enum {
     LOAD_TABLE = ADMITTANCE_TABLE_COUNT,
-    HAND_TABLE,
-    AXIS_TABLE_COUNT,
+    FIRST_WORLD_TABLE,
+    AXIS_TABLE_COUNT = FIRST_WORLD_TABLE + WORLD_SCRIPT_COUNT,
 };
 
 enum axis_home {
@@ -22,6 +24,7 @@ struct axis_plan {
     uint32_t driven; /* bit per entry of `table_inputs` that is in use */
     int leader;      /* the unit whose admittance setpoint the actuator follows, or -1 */
     bool has_world;
+    bool always_in_contact_step; /* and not only while a client writes one of its inputs */
     int64_t sample_ticks;
     double sample_time; /* seconds */
     /* Equal for two tunings of a block exactly when a retune has nothing to do for it. */
@@ -31,6 +34,8 @@ struct axis_plan {
     struct signal_ref table_inputs[AXIS_TABLE_COUNT];
     struct sensor_model sensor;
     struct admittance_model admittance;
+    struct force_control_model force_control;
+    struct stabilizer_model stabilizer;
     struct world_model world;
 };
 
@@ -46,6 +51,9 @@ struct axis_config {
     struct sensor_params sensor;
     struct admittance_params admittance;
     struct world_params world;
+    double gravity;
+    struct force_control_params force_control;
+    struct stabilizer_params stabilizer;
 };
 
 extern const struct param axis_rows[];
@@ -69,3 +77,6 @@ static inline bool axis_admits(const struct axis_config *axis)
 
 /* Fills in the plan's models and tick counts from valid parameters; routing is done elsewhere. */
 void axis_prepare(struct axis_config *axis, double period, double default_retune_time);
+
+/* The rest of the plan, once the inputs are routed. `follows_itself` is about its actuator. */
+void axis_prepare_contact(struct axis_config *axis, bool follows_itself);

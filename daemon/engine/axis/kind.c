@@ -39,6 +39,7 @@ static void run(const struct unit_tick *common)
 {
     struct axis_tick tick = axis_tick_of(*common);
     tick.axis->oscillation = (struct oscillation_state){0};
+    tick.axis->force_control.searched = 0;
     tick.axis->actuator.mode = tick.config->actuator.present ? ACTUATOR_RUNS : ACTUATOR_HOLDS;
 }
 
@@ -155,10 +156,18 @@ static const struct state_part parts[] = {
     WHOLE("admittance/glide/gains", admittance.glide.gains),
     REST("admittance/glide/carries", admittance.glide.mass, admittance.glide),
     WHOLE("admittance/canceller_glide", admittance.canceller_glide),
+    WHOLE("admittance/smooth", admittance.smooth),
+    REST("admittance/contact", admittance.stops_at_once, admittance),
     WHOLE("actuator/next", actuator.next),
     REST("actuator", actuator.mode, actuator),
     WHOLE("sensor", sensor),
     WHOLE("oscillation", oscillation),
+    WHOLE("contact", contact),
+    WHOLE("payload", payload),
+    WHOLE("force_control", force_control),
+    UP_TO("stabilizer", stabilizer, stabilizer.swing),
+    WHOLE("stabilizer/swing", stabilizer.swing),
+    WHOLE("stabilizer/tremor", stabilizer.tremor),
     CANCELLER("canceller", ticks),
     CANCELLER("canceller/playback", playback),
     OCTAVE(0),

@@ -5,8 +5,15 @@
 
 #define FORCE_SLOT SLOT(in.admittance.measured_torque)
 
+double force_sign(const struct axis_tick *tick)
+{
+    const struct admittance_glide *glide = &tick->axis->admittance.glide;
+    const struct admittance_gains *gains = &tick->plan->admittance.gains;
+    return glide->ticks_left ? glide_gains(glide, gains).force_sign : gains->force_sign;
+}
+
 /* The world's sensor has whichever sign makes the axis give way to the hand. */
-static double world_reading(const struct axis_tick *tick, double hand_input)
+static double world_reading(const struct axis_tick *tick)
 {
     const struct axis *axis = tick->axis;
     /* What this tick will publish: between two samples, `next` lies in the future. */
@@ -17,9 +24,12 @@ static double world_reading(const struct axis_tick *tick, double hand_input)
     if (!tick->config->actuator.present)
         machine = (struct actuator_motion){axis->admittance.motion.position,
                                            axis->admittance.motion.setpoint_velocity};
-    double sign = glide_gains(&axis->admittance.glide, &tick->plan->admittance.gains).force_sign;
-    return copysign(1, sign) * world_step(&tick->plan->world, &tick->axis->history->world,
-                                          machine.position, machine.velocity, hand_input);
+    double drivers[WORLD_SCRIPT_COUNT];
+    for (int i = 0; i < WORLD_SCRIPT_COUNT; i++)
+        drivers[i] = table_input(tick, FIRST_WORLD_TABLE + i);
+    return copysign(1, force_sign(tick)) * world_step(&tick->plan->world,
+                                                      &tick->axis->history->world, machine.position,
+                                                      machine.velocity, drivers);
 }
 
 /* A waiting axis has no setpoint yet, but a tare there must take the same load off. */
@@ -32,17 +42,21 @@ static double machine_position(const struct axis_tick *tick)
     return tick->config->start_position;
 }
 
-/* A force that nobody has written is no reading of 0, which an offset would turn into a push. */
-static bool force_is_usable(const struct axis_tick *tick)
-{
-    return !(tick->unit->warnings & WARNING(BAD_FORCE)) &&
-           (tick->plan->has_world || inputs_are_given(&tick->common, BIT(FORCE_SLOT)));
-}
-
 double table_input(const struct axis_tick *tick, int which)
 {
     bool driven = tick->plan->driven & BIT(which);
     return driven ? engine_signal(tick->common.engine, tick->plan->table_inputs[which]) : 0;
+}
+
+static void begin_tare(const struct axis_tick *tick)
+{
+    struct axis *axis = tick->axis;
+    /* With the pressing force as its zero, it would press twice as hard. */
+    if (axis->contact.is_pressing || axis->force_control.in_contact)
+        unit_refuse(&tick->common, COMMAND_TARE, REFUSAL_PRESSING);
+    else if (tare_is_accepted(&tick->common,
+                              (struct tare_force){force_is_usable(tick), tick->plan->has_world}))
+        sensor_tare(&tick->plan->sensor, &axis->sensor);
 }
 
 /* Before the reading is averaged in. */
@@ -74,12 +88,9 @@ double sense_force(const struct axis_tick *tick)
     double load_input =
         sensor->load.driven ? table_input(tick, LOAD_TABLE) : machine_position(tick);
     if (tick->plan->has_world && !unit_is(tick->unit, STATE_WAITING))
-        *reading =
-            clamp(*reading + world_reading(tick, table_input(tick, HAND_TABLE)), -LARGEST, LARGEST);
-    if (unit_is_told(&tick->common, COMMAND_TARE) &&
-        tare_is_accepted(&tick->common,
-                         (struct tare_force){force_is_usable(tick), tick->plan->has_world}))
-        sensor_tare(sensor, &axis->sensor);
+        *reading = clamp(*reading + world_reading(tick), -LARGEST, LARGEST);
+    if (unit_is_told(&tick->common, COMMAND_TARE))
+        begin_tare(tick);
     bool was_taring = axis->sensor.tare_ticks_left;
     if (was_taring)
         watch_tare(tick);

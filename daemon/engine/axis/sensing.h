@@ -7,3 +7,14 @@
 double sense_force(const struct axis_tick *tick);
 /* The signal that drives one of the plan's tables, or 0. */
 double table_input(const struct axis_tick *tick, int which);
+
+/* Times a sensed force, it gives the force toward rising positions. It glides after a retune. */
+double force_sign(const struct axis_tick *tick);
+
+/* A force that nobody has written is no reading of 0, which an offset would turn into a push. */
+static inline bool force_is_usable(const struct axis_tick *tick)
+{
+    return !(tick->unit->warnings & WARNING(BAD_FORCE)) &&
+           (tick->plan->has_world ||
+            inputs_are_given(&tick->common, BIT(SLOT(in.admittance.measured_torque))));
+}

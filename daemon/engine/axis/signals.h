@@ -7,10 +7,21 @@
 
 #define MAX_AXES 64
 
+struct contact_inputs {
+    double force_target, payload_mass, slow_positive, slow_negative;
+};
+
+struct contact_outputs {
+    double in_contact, added_damping;
+};
+
+extern const struct signal contact_input_rows[], contact_output_rows[];
+
 struct axis_inputs {
     struct unit_inputs unit;
     struct admittance_inputs admittance;
     struct actuator_inputs actuator;
+    struct contact_inputs contact;
 };
 
 struct axis_outputs {
@@ -18,6 +29,7 @@ struct axis_outputs {
     struct admittance_outputs admittance;
     struct pva actuator;
     struct sensor_outputs sensor;
+    struct contact_outputs contact;
 };
 
 struct axis_signals {
@@ -34,6 +46,7 @@ _Static_assert(AXIS_INPUT_COUNT <= 64,
 
 /* As in SLOT(in.actuator.demand) or SLOT(out.admittance.setpoint.position). */
 #define SLOT(member) ((int)(offsetof(struct axis_signals, member) / sizeof(double)))
+#define CONTACT_INPUTS_END (SLOT(in.contact.slow_negative) + 1)
 
 enum axis_block {
     BLOCK_ADMITTANCE = 1,

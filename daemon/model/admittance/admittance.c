@@ -16,10 +16,13 @@ void admittance_stop(const struct admittance_model *model, struct admittance_sta
                      int64_t ticks)
 {
     const struct admittance_motion *motion = &state->motion;
-    if (motion->velocity == 0 && motion->jog == 0 && motion->offset_rate == 0) {
+    if (motion->velocity == 0 && motion->jog == 0 && motion->offset_rate == 0 &&
+        state->smooth.whole == 0) {
         state->stop_ticks_left = 0;
         return;
     }
+    if (state->stops_at_once)
+        ticks = 1;
     if (admittance_is_stopping(state) && state->stop_ticks_left < ticks)
         ticks = state->stop_ticks_left;
     double needed = ticks_to_brake(model, motion->setpoint_velocity);

@@ -8,7 +8,7 @@
 
 #include <stdint.h>
 
-#include "model/admittance/params.h"
+#include "model/admittance/jerk.h"
 #include "model/canceller/canceller.h"
 
 /* Positions are in the coordinates of the published setpoint, so the offset moves them all. */
@@ -57,9 +57,15 @@ struct admittance_glide {
     double acceleration_lag;   /* ticks by which accelerationLowPass was slower than it is now */
 };
 
+/* The last tick's accelerations under a jerk limit, in m/s². Otherwise they are 0. */
+struct admittance_smooth {
+    double whole, jog, offset;
+};
+
 /*
- * Only 8-byte words; all zero is a model at rest at 0. New state goes just before `glide`: the
- * lanes carry the words up to there, and recordings find them by position.
+ * Only 8-byte words; all zero is a model at rest at 0. Recordings find them by position. The lanes
+ * carry the words up to `glide`, so new state goes just before it, or last if they have no use for
+ * it.
  */
 struct admittance_state {
     struct admittance_motion motion;
@@ -76,17 +82,14 @@ struct admittance_state {
     int64_t jog_ease_ticks_left; /* over which a jog that a retune has set free comes back */
     struct admittance_glide glide;
     struct canceller_glide canceller_glide;
+    struct admittance_smooth smooth;
+    int64_t stops_at_once; /* the caller's: it is pressing, and a ramp would press on */
 };
-
-_Static_assert(offsetof(struct admittance_state, glide) + sizeof(struct admittance_glide) +
-                       sizeof(struct canceller_glide) ==
-                   sizeof(struct admittance_state),
-               "state behind `glide` would be neither stepped nor recorded: put it in front");
 
 /* Puts the setpoint, offset included, at rest at a position in m, and restarts the filters. */
 void admittance_place(struct admittance_state *state, double position);
 
-/* Begins a ramp to exactly zero velocity: `ticks` long, or what the acceleration limit needs. */
+/* Begins a ramp to exactly zero velocity: `ticks` long, or what the limits need. */
 void admittance_stop(const struct admittance_model *model, struct admittance_state *state,
                      int64_t ticks);
 
@@ -95,9 +98,18 @@ static inline bool admittance_is_stopping(const struct admittance_state *state)
     return state->stop_ticks_left > 0;
 }
 
+/* For a model with a jerk limit, at a position in m. */
+static inline struct jerk_limits admittance_jerk_limits(const struct admittance_model *model,
+                                                        double position, struct range speeds)
+{
+    struct range room = {model->position.min - position, model->position.max - position};
+    return (struct jerk_limits){model->dt, model->max_jerk, model->acceleration, speeds, room};
+}
+
 /*
  * Whether a retune with a glide of `ticks` would leave the setpoint too fast for the end of travel
- * ahead. It must then brake under the old tuning first.
+ * ahead, or accelerating too hard for a new jerk limit. It must then brake under the old tuning
+ * first.
  */
 bool admittance_would_overrun(const struct admittance_model *old,
                               const struct admittance_model *new,

@@ -108,11 +108,42 @@ static struct way_ahead way_ahead(const struct admittance_model *model,
                               taper_share(&model->tables[TAPER_TABLE], distance)};
 }
 
+/* Under a jerk limit the offset's rate is part of the setpoint's velocity, and otherwise not. */
+static double velocity_under(const struct admittance_model *old, const struct admittance_model *new,
+                             const struct admittance_motion *motion)
+{
+    int gained = (new->max_jerk > 0) - (old->max_jerk > 0);
+    return gained ? motion->setpoint_velocity + gained * motion->offset_rate
+                  : motion->setpoint_velocity;
+}
+
+static bool outruns_jerk_limit(const struct admittance_model *old,
+                               const struct admittance_model *new,
+                               const struct admittance_state *state)
+{
+    /* Limits that are no tighter hold as the old ones did, where rounding might say otherwise. */
+    bool lowers_jerk = old->max_jerk == 0 || new->max_jerk < old->max_jerk;
+    if (!lowers_jerk && new->position.min <= old->position.min &&new->position.max >=
+                            old->position.max &&new->acceleration.min <=
+                            old->acceleration.min &&new->acceleration.max >= old->acceleration.max)
+        return false;
+
+    struct jerk_motion motion = {velocity_under(old, new, &state->motion), state->smooth.whole};
+    struct jerk_limits limits =
+        admittance_jerk_limits(new, state->motion.position, new->gains.velocity);
+    double least = jerk_reach(&limits, lesser(limits.speed.min - motion.velocity, 0));
+    double most = jerk_reach(&limits, greater(limits.speed.max - motion.velocity, 0));
+    bool overshoots = motion.acceleration < least || motion.acceleration > most;
+    return (lowers_jerk && overshoots) || !jerk_can_stop(&limits, motion);
+}
+
 bool admittance_would_overrun(const struct admittance_model *old,
                               const struct admittance_model *new,
                               const struct admittance_state *state, int64_t ticks)
 {
     double speed = fabs(state->motion.setpoint_velocity), dt = new->dt;
+    if (!state->pinned && new->max_jerk > 0 && outruns_jerk_limit(old, new, state))
+        return true;
     if (state->pinned || speed == 0)
         return false;
     struct way_ahead was = way_ahead(old, &state->motion), now = way_ahead(new, &state->motion);
@@ -216,6 +247,9 @@ void admittance_retune(const struct admittance_model *old, const struct admittan
 {
     if (!state->filters_started)
         return;
+    state->motion.setpoint_velocity = velocity_under(old, new, &state->motion);
+    if (new->max_jerk == 0)
+        state->smooth = (struct admittance_smooth){0};
 
     struct admittance_gains from = glide_gains(&state->glide, &old->gains);
     from.spring_limit =

@@ -111,6 +111,8 @@ const struct param admittance_rows[] = {
     {FILTER_ROW("massLowPass", MASS_FILTER), .help = "Smooths the mass once more"},
     {FILTER_ROW("accelerationLowPass", ACCELERATION_FILTER), .member_default = {"enable", "false"},
      .help = "Smooths outputPVA/acceleration, and nothing else. Off unless enabled"},
+    {ROW("maxJerk", NUMBER, OWNER, max_jerk), .unit = "m/s³", .fallback = "0", NOT_NEGATIVE,
+     .flags = UNBOUNDED, .help = "How fast the setpoint's acceleration may change; 0 is off"},
     {0},
 };
 #undef OWNER
@@ -216,6 +218,7 @@ void admittance_prepare(struct admittance_model *model, const struct admittance_
 
     model->dt = dt;
     model->enable = params->enable;
+    model->max_jerk = isfinite(params->max_jerk) ? params->max_jerk : 0;
     model->subtracts_dead_zone = params->dead_zone_mode == DEAD_ZONE_SUBTRACT;
     model->gains = (struct admittance_gains){
         .force_sign = params->use_negative_coefficients ? 1 : -1,

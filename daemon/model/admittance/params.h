@@ -65,6 +65,7 @@ struct admittance_params {
     struct lowpass_params filters[ADMITTANCE_FILTER_COUNT];
     struct integrator_params velocity_integrator, position_integrator;
     struct torque_limiter_params torque_limiter;
+    double max_jerk;
 };
 
 struct pva {
@@ -105,6 +106,7 @@ struct admittance_model {
     struct range position, acceleration, torque; /* m, m/s², N; infinite for no limit */
     double filter_shares[ADMITTANCE_FILTER_COUNT];
     bool enable, subtracts_dead_zone;
+    double max_jerk; /* m/s³; 0 is no limit */
     struct lookup tables[ADMITTANCE_TABLE_COUNT];
 };
 

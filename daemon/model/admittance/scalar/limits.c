@@ -41,8 +41,7 @@ static struct range jog_range(const struct admittance_motion *motion, struct ran
     return speeds;
 }
 
-/* The offset still to be applied. What has no room is cut, and is the first to be given back. */
-static double offset_pending(struct admittance_motion *motion, double offset, struct range room)
+double scalar_offset_pending(struct admittance_motion *motion, double offset, struct range room)
 {
     double pending = offset - motion->offset_taken;
     if (pending == 0)
@@ -81,8 +80,8 @@ static void move_within_travel(const struct admittance_job *job, struct range sp
     if (moved != unlimited)
         mean = within((moved - from) / dt, zero_to(mean));
 
-    double pending = offset_pending(motion, wish->offset,
-                                    (struct range){travel.min - moved, travel.max - moved});
+    double pending = scalar_offset_pending(motion, wish->offset,
+                                           (struct range){travel.min - moved, travel.max - moved});
     double shift = clamp(pending, dt * greater(speeds.min - mean, wish->offset_rate.min),
                          dt * lesser(speeds.max - mean, wish->offset_rate.max));
     bool lags = shift != pending;

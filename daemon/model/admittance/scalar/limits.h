@@ -31,5 +31,8 @@ static inline void warn_if(const struct admittance_job *job, bool condition, uin
 
 bool scalar_is_at_end(const struct admittance_job *job);
 
+/* The offset still to be applied. What has no room is cut, and is the first to be given back. */
+double scalar_offset_pending(struct admittance_motion *motion, double offset, struct range room);
+
 /* Carries the job's motion through one tick. `speeds` are its velocity limits, after the taper. */
 void scalar_advance(const struct admittance_job *job, struct range speeds, const struct wish *wish);

@@ -2,6 +2,7 @@
 
 #include "model/admittance/glide.h"
 #include "model/admittance/scalar/limits.h"
+#include "model/admittance/scalar/smooth.h"
 #include "model/admittance/scalar/solve.h"
 #include "schema/warning.h"
 
@@ -20,7 +21,15 @@ static struct range allowing_for_glide(struct admittance_state *state, struct ra
 
 static struct range speeds_here(const struct equation *equation)
 {
-    return allowing_for_glide(equation->job->state, scalar_tapered_velocity(equation, equation->x));
+    const struct admittance_contact *contact = &equation->job->tick->contact;
+    struct range speeds = scalar_tapered_velocity(equation, equation->x);
+    if (contact->slow_negative > 0)
+        speeds.min =
+            greater(speeds.min, (1 - contact->slow_negative) * equation->gains.velocity.min);
+    if (contact->slow_positive > 0)
+        speeds.max =
+            lesser(speeds.max, (1 - contact->slow_positive) * equation->gains.velocity.max);
+    return allowing_for_glide(equation->job->state, speeds);
 }
 
 /* At rest on an end of travel, with the net force outward. */
@@ -64,6 +73,27 @@ static double eased_jog(struct admittance_state *state, double asked, struct ran
     return target - share_kept(state->jog_ease_ticks_left--) * missing;
 }
 
+static void advance(const struct equation *equation, struct range speeds, const struct wish *wish)
+{
+    const struct admittance_job *job = equation->job;
+    if (job->model->max_jerk > 0)
+        smooth_advance(equation, speeds, wish, job->tick->contact.moved_by_force);
+    else
+        scalar_advance(job, speeds, wish);
+}
+
+/* The mass takes over what is left of the jog. The anchor comes along, or it would pull back. */
+static void press(const struct equation *equation, struct range speeds, struct wish *wish)
+{
+    struct admittance_state *state = equation->job->state;
+    double deflection = state->motion.position - state->motion.anchor;
+    state->motion.velocity += state->motion.jog;
+    state->motion.jog = state->smooth.jog = wish->jog = 0;
+    wish->velocity = wish->mean_velocity = equation->job->tick->contact.velocity;
+    advance(equation, speeds, wish);
+    state->motion.anchor = state->motion.position - deflection;
+}
+
 void scalar_move_freely(const struct equation *equation)
 {
     struct admittance_state *state = equation->job->state;
@@ -80,9 +110,14 @@ void scalar_move_freely(const struct equation *equation)
                         .offset = in->input.position,
                         .offset_rate = {-INFINITY, INFINITY},
                         .jog_excess_kept = share_kept(state->glide.ticks_left)};
-    if (in->disable_dynamics == 0)
+    struct admittance_contact *contact = &equation->job->tick->contact;
+    contact->moved_by_force = in->disable_dynamics == 0 && !contact->presses;
+    if (contact->moved_by_force)
         move_by_force(equation, &wish);
-    scalar_advance(equation->job, speeds, &wish);
+    if (contact->presses)
+        press(equation, speeds, &wish);
+    else
+        advance(equation, speeds, &wish);
 }
 
 /* Sets the velocity setpoint, and leaves the position where it is. */
@@ -111,6 +146,7 @@ void scalar_stay_disabled(const struct equation *equation)
     double asked = job->inputs->reference.velocity;
     struct range speeds = allowing_for_glide(job->state, equation->gains.velocity);
     job->state->pinned = true;
+    job->state->smooth = (struct admittance_smooth){0};
     pin(&job->state->motion, within(asked, speeds));
     warn_if(job, job->state->motion.velocity != asked, WARNING(VELOCITY_LIMIT));
     if (job->tick->tracks_reference)
@@ -142,6 +178,10 @@ static void slow_down(const struct equation *equation, double keep)
 void scalar_ramp_down(const struct equation *equation)
 {
     struct admittance_state *state = equation->job->state;
+    if (equation->job->model->max_jerk > 0 && !state->pinned) {
+        smooth_ramp_down(equation, speeds_here(equation));
+        return;
+    }
     double keep = share_kept(state->stop_ticks_left);
     if (state->pinned)
         pin(&state->motion, keep * equation->v);

@@ -3,6 +3,7 @@
 #include "model/admittance/glide.h"
 #include "model/admittance/scalar/limits.h"
 #include "model/admittance/scalar/modes.h"
+#include "model/stabilizer.h"
 #include "schema/warning.h"
 
 struct coefficients {
@@ -46,6 +47,23 @@ static void glide_coefficients(struct equation *equation, struct coefficients *n
     equation->spring.bias = glide_push_back(glide, push_back);
 }
 
+/* Ahead of a glide, which starts from coefficients that have all this in them. */
+static void add_damping(struct equation *equation, struct coefficients *now)
+{
+    struct admittance_contact *contact = &equation->job->tick->contact;
+    contact->tuned_damping = scalar_damping(equation, equation->v).value;
+    if (contact->added_damping == 0)
+        return;
+    struct stabilizer_factors factors = stabilizer_factors(
+        &(struct stabilizer_state){.added = contact->added_damping}, contact->tuned_damping);
+    contact->added_damping = (factors.damping - 1) * contact->tuned_damping;
+    now->M *= factors.mass;
+    equation->damper.scale *= factors.damping;
+    double limit = equation->gains.damper_limit;
+    equation->gains.damper_limit =
+        greater(factors.damping * limit, limit + contact->added_damping * fabs(equation->v));
+}
+
 static void find_coefficients(struct equation *equation)
 {
     const struct admittance_job *job = equation->job;
@@ -71,6 +89,7 @@ static void find_coefficients(struct equation *equation)
 
     struct coefficients now = {.M = greater(mass, MASS_FLOOR),
                                .K = lowpass(job, STIFFNESS_TABLE_FILTER, stiffness)};
+    add_damping(equation, &now);
     if (job->state->glide.ticks_left)
         glide_coefficients(equation, &now);
     equation->mass = (1 - equation->gains.mass_correction) * now.M;
