@@ -4,16 +4,13 @@
 #include "admitctl/check/advice.h"
 #include "admitctl/check/arm.h"
 #include "admitctl/check/contact.h"
+#include "admitctl/check/contact_work.h"
 #include "admitctl/command.h"
 #include "config/explain.h"
 #include "config/load.h"
 #include "config/paths.h"
 #include "engine/arm/config.h"
 #include "schema/units.h"
-
-struct unit_words {
-    const char *mass, *damping, *stiffness, *force, *speed, *position;
-};
 
 static const struct unit_words linear = {"kg", "N s/m", "N/m", "N", "m/s", "m"};
 static const struct unit_words rotary = {"kg m²", "N m s/rad", "N m/rad", "N m", "rad/s", "rad"};
@@ -118,6 +115,11 @@ static void judge_contact(const struct report *report, int index, struct contact
            duration_format(contact.delay).text, needed, report->units->damping);
     if (damping > CONTACT_MARGIN * needed)
         return;
+    if (report->axis->stabilizer.enable &&
+        STABILIZER_MOST_FACTOR * damping > CONTACT_MARGIN * needed) {
+        printf("  %-20s the stabilizer will add that, after a few swings\n", "");
+        return;
+    }
 
     struct error remedy = {""};
     if (damping > 0)
@@ -152,6 +154,7 @@ static void report_tuning(struct subject subject, int index, struct contact cont
     if (axis->admittance.present) {
         if (contact.stiffness > 0)
             judge_contact(&report, index, contact);
+        report_contact_work(&subject, &report.behaviour, contact, units);
         warn_of_coefficients(&report);
         warn_of_limits(&report);
         advise_on_steps(&report.subject);
@@ -199,6 +202,10 @@ static bool read_contact(const struct invocation *call, struct contact *contact,
 {
     const char *stiffness = option_value(call, "contact-stiffness");
     const char *delay = option_value(call, "delay"), *radius = option_value(call, "radius");
+    const char *target = option_value(call, "force-target");
+    if (target && !parse_number(target, &contact->target, error))
+        return false;
+    contact->target = fabs(contact->target);
     if (!stiffness)
         return !(delay || radius) ||
                FAIL(error, "--%s goes with --contact-stiffness", delay ? "delay" : "radius");
@@ -268,6 +275,7 @@ const struct command check_command = {
             {"contact-stiffness", 0, "K", "Say whether contact with a surface of K N/m is stable"},
             {"radius", 0, "R", "The axes turn, and meet that surface R metres from their centre"},
             {"delay", 0, "T", "The loop's delay outside admitd, as in 5ms (default: 0)"},
+            {"force-target", 0, "F", "Say whether an axis's touch overshoots a forceTarget of F N"},
             {0},
         },
     .run = run,

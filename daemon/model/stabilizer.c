@@ -9,10 +9,8 @@
 #define LONGEST_SWING 1.0
 #define HOLD_TIME 1.0
 #define DECAY_TIME 3.0
-/* Of stiffness times T, which is the least damping that is stable. */
-#define ALARM_MARGIN 1.5
+/* It aims for this many times stiffness · T. */
 #define CALM_MARGIN 2.5
-#define MOST_FACTOR 100
 /* Below this share of the tuned damping, nobody can feel what is added, and it ends. */
 #define LEAST_SHARE 0.01
 
@@ -79,7 +77,7 @@ static bool is_alarming(const struct stabilizer_model *model, const struct swing
                         double damping)
 {
     return swing->age < LONGEST_SWING &&
-           ALARM_MARGIN * swing_stiffness(swing) * model->lag > damping;
+           STABILIZER_ALARM_MARGIN * swing_stiffness(swing) * model->lag > damping;
 }
 
 static double unlikeness(double a, double b)
@@ -102,7 +100,7 @@ static int tremor_weight(const struct stabilizer_state *state)
 static void damp(const struct stabilizer_model *model, struct stabilizer_state *state,
                  double stiffness, double damping)
 {
-    double calm = lesser(CALM_MARGIN * stiffness * model->lag, MOST_FACTOR * damping);
+    double calm = lesser(CALM_MARGIN * stiffness * model->lag, STABILIZER_MOST_FACTOR * damping);
     state->needed = greater(state->needed, calm - damping);
     state->hold_time = HOLD_TIME;
 }
@@ -162,11 +160,12 @@ void stabilizer_step(const struct stabilizer_model *model, struct stabilizer_sta
 void stabilizer_rest(const struct stabilizer_model *model, struct stabilizer_state *state)
 {
     stop_watching(state);
-    fade(model, state, greater(LEAST_SHARE * state->stiffness * model->lag / MOST_FACTOR, 1e-9));
+    fade(model, state,
+         greater(LEAST_SHARE * state->stiffness * model->lag / STABILIZER_MOST_FACTOR, 1e-9));
 }
 
 struct stabilizer_factors stabilizer_factors(const struct stabilizer_state *state, double damping)
 {
-    double factor = damping > 0 ? lesser(1 + state->added / damping, MOST_FACTOR) : 1;
+    double factor = damping > 0 ? lesser(1 + state->added / damping, STABILIZER_MOST_FACTOR) : 1;
     return (struct stabilizer_factors){factor, sqrt(sqrt(factor))};
 }

@@ -9,6 +9,11 @@
 
 #include "schema/param.h"
 
+/* It acts below this many times stiffness · T, which is the least damping that is stable. */
+#define STABILIZER_ALARM_MARGIN 1.5
+/* The most that it multiplies the damping by. */
+#define STABILIZER_MOST_FACTOR 100
+
 struct stabilizer_params {
     bool enable;
     double delay;

@@ -42,6 +42,7 @@ def test_the_readme_lists_every_page():
 def test_the_tuning_guides_commands_work_on_a_running_daemon(start_daemon, tmp_path):
     text = (ROOT / "config/starting-point.yaml").read_text()
     text = re.sub(r"modbus:\n.*\n", "sharedMemory: {enable: true}\n", text)
+    text = re.sub(r"    supervision:.*\n", "", text)
     text += "    watchdog: {timeout: 60s}\n    supervision: {maxLateness: 0}\n"
     daemon = start_daemon(text + "realtime: {required: false}\n")
     commands = "".join(text for _, text in blocks(ROOT / "docs/tuning.md", "sh"))

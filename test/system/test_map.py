@@ -44,14 +44,14 @@ def test_the_daemon_serves_each_signal_where_the_map_says(start_daemon):
     client = Client(daemon.port)
     rows = [row for row in rows_of(admitctl("map", daemon.file, "--format", "csv"))
             if row["access"] == "write" and row["type"] in LAYOUTS]
-    assert len(rows) == 24
+    assert len(rows) == 32
     for count, row in enumerate(rows, 1):
         client.write(int(row["address"]), LAYOUTS[row["type"]], count)
         # Some inputs are held while the axis waits, so the block's register is the witness.
         last, = [other for other in rows if other["signal"] == row["signal"]][-1:]
         assert client.read(int(last["address"]), "f") == count * float(row["scale"])
-    daemon.wait_for("y/admittance/externalDampingFactor", 24)
-    assert client.read(996, "d") == 24
+    daemon.wait_for("y/admittance/externalDampingFactor", 28)
+    assert client.read(996, "d") == 28
 
 
 def test_the_table_has_both_notations_and_only_what_exists(print_map):

@@ -6,6 +6,10 @@
 
 #define BOUNCY_DAMPING_RATIO 0.5
 
+struct unit_words {
+    const char *mass, *damping, *stiffness, *force, *speed, *position;
+};
+
 struct subject {
     const char *file;
     const struct config *config;

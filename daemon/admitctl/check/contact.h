@@ -9,6 +9,7 @@
 struct contact {
     double stiffness; /* of the surface */
     double delay;     /* from the setpoint to the force that it causes, outside admitd */
+    double target;    /* the size of the force that is to press on it, or 0 */
 };
 
 /*
