@@ -127,8 +127,7 @@ START_TEST(the_tool_point_stays_in_its_workspace)
     shove(bed, &random, 25, watch_walls, worst);
     ck_assert_double_le(worst[0], 0);
     ck_assert_double_ge(worst[0], -1e-3);
-    /* Where seven joints swing about at several walls, those may ask for more. */
-    if (variant == 1 && _i % ALL_ARMS != 1)
+    if (variant == 1)
         ck_assert_double_le(worst[1], 0.7 * 1.02);
     bed_destroy(bed);
 }

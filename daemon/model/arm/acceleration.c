@@ -68,6 +68,21 @@ static bool within_accelerations(const struct follower *follower, const double *
            vec3_share_within(change.angular, agility->acceleration[ANGULAR] * work->dt) == 1;
 }
 
+static void find_onward(struct follower *follower, double *onward)
+{
+    struct contacts contacts = follower->contacts;
+    memcpy(onward, follower->course, sizeof follower->course);
+    follower_keep_walls(follower, onward);
+    follower->contacts = contacts;
+}
+
+void follower_slow_for_bends(struct follower *follower, double *x)
+{
+    double onward[MAX_JOINTS];
+    find_onward(follower, onward);
+    slow_for_bends(follower, onward, x);
+}
+
 /*
  * Goes as far as the limits allow from the velocities that would merely keep the tool's twist.
  * Both ends keep the locks and the walls, so all between does; the last tick's velocities do not.
@@ -77,11 +92,9 @@ void follower_limit_accelerations(struct follower *follower, double *x)
     struct arm_work *work = follower->work;
     const struct arm_motion *motion = follower->motion;
     double onward[MAX_JOINTS];
-    memcpy(onward, follower->course, sizeof onward);
-    struct contacts contacts = follower->contacts;
-    follower_keep_walls(follower, onward);
-    follower->contacts = contacts;
-    slow_for_bends(follower, onward, x);
+    find_onward(follower, onward);
+    if (!limits_jerk(work->agility))
+        slow_for_bends(follower, onward, x);
     if (within_accelerations(follower, x))
         return;
     follower_limit_speeds(follower, onward);
@@ -102,4 +115,24 @@ void follower_limit_accelerations(struct follower *follower, double *x)
     for (int i = 0; i < follower->count; i++)
         x[i] = onward[i] + share * (x[i] - onward[i]);
     work->warnings |= WARNING(ACCELERATION_LIMIT);
+}
+
+bool follower_spare_tool(const struct follower *follower, double *x)
+{
+    const struct arm_work *work = follower->work;
+    const double *limits = work->agility->acceleration;
+    if (lesser(limits[LINEAR], limits[ANGULAR]) == INFINITY)
+        return false;
+    struct screw twist =
+        follower_stands(follower, x) ? (struct screw){0} : follower_twist(follower, x);
+    struct screw change = free_part(work, screw_sub(twist, follower->motion->twist));
+    double share = lesser(vec3_share_within(change.linear, limits[LINEAR] * work->dt),
+                          vec3_share_within(change.angular, limits[ANGULAR] * work->dt));
+    if (share > 1 - 1e-3)
+        return false;
+    double back[MAX_JOINTS];
+    follower_solve(follower, screw_scale(share - 1, change), back);
+    for (int i = 0; i < follower->count; i++)
+        x[i] += back[i];
+    return true;
 }

@@ -3,5 +3,14 @@
 
 #include "model/arm/follower.h"
 
-/* Cuts the change of the velocities short, and keeps its direction. */
+/* Gives up speed where the path's bends take too much of the joints' acceleration. */
+void follower_slow_for_bends(struct follower *follower, double *x);
+
+/* Cuts the change short, and keeps its direction. With no jerk limit it slows for bends too. */
 void follower_limit_accelerations(struct follower *follower, double *x);
+
+/*
+ * Braking for several limits at once may still pass the tool's acceleration limit. If so, this
+ * takes the excess back and gives true; the walls must then be braked for later than was planned.
+ */
+bool follower_spare_tool(const struct follower *follower, double *x);

@@ -4,6 +4,7 @@
 #include "model/arm/acceleration.h"
 #include "model/arm/dynamics.h"
 #include "model/arm/jerk.h"
+#include "model/arm/joint_easing.h"
 #include "model/arm/last_resort.h"
 #include "model/arm/slowing.h"
 #include "schema/warning.h"
@@ -17,6 +18,8 @@ static void velocities_for(struct follower *follower, struct screw twist, double
     follower_solve(follower, screw_add(twist, follower->correction), x);
     follower_keep_walls(follower, x);
     follower_limit_speeds(follower, x);
+    if (follower->work->model->chain.count && limits_jerk(follower->work->agility))
+        follower_scale(follower, follower_cruising_share(follower, x), x);
     if (follower->work->slows)
         follower_scale(follower, arm_slow_share(follower->work, follower_twist(follower, x)), x);
 }
@@ -64,6 +67,28 @@ static void limit_jerk(struct follower *follower, const struct arm_wish *wish,
         move->velocities[i] += more[i];
 }
 
+/* The walls as planned bend the eased motion only within the jerk limit; the late ones overrule it.
+ */
+static void ease(struct follower *follower, const struct arm_wish *wish, struct arm_move *move)
+{
+    struct arm_work *work = follower->work;
+    double *x = move->velocities;
+    follower_slow_for_bends(follower, x);
+    limit_jerk(follower, wish, move);
+    work->warnings |= arm_jerk_is_spent(work, move->eased) ? WARNING(JERK_LIMIT) : 0;
+    arm_walls_bound(work, &follower->walls, BRAKE_AS_PLANNED, &follower->bounds);
+    if (follower_stands(follower, x))
+        return;
+    move->eased = follower_ease_joints(follower, move->eased, x);
+    /* Too few joints add an acceleration of their own, which the next tick has to go on from. */
+    if (follower->count < 6)
+        move->eased = screw_scale(work->rate,
+                                  screw_sub(follower_twist(follower, x), follower->motion->twist));
+    arm_walls_bound(work, &follower->walls, BRAKE_LATE, &follower->bounds);
+    follower_keep_walls(follower, x);
+    follower_limit_speeds(follower, x);
+}
+
 static void report_contacts(const struct follower *follower)
 {
     struct arm_outputs *outputs = follower->work->outputs;
@@ -109,20 +134,15 @@ void arm_follow(struct arm_work *work, struct arm_wish *wish, struct arm_move *m
         check_retune(&follower, dexterity, wish);
     motion->dexterity = dexterity ? dexterity->value : 0;
 
-    /* With a jerk limit, braking starts earlier, and the plain walls stand behind that. */
     bool eases = limits_jerk(work->agility);
-    arm_walls_bound(work, &follower.walls, eases ? arm_jerk_delay(work->agility, motion) : 0,
+    arm_walls_bound(work, &follower.walls, eases ? BRAKE_EARLY : BRAKE_AS_PLANNED,
                     &follower.bounds);
     velocities_for(&follower, wish->twist, move->velocities);
-    if (eases) {
-        limit_jerk(&follower, wish, move);
-        arm_walls_bound(work, &follower.walls, 0, &follower.bounds);
-        if (!follower_stands(&follower, move->velocities)) {
-            follower_keep_walls(&follower, move->velocities);
-            follower_limit_speeds(&follower, move->velocities);
-        }
-    }
+    if (eases)
+        ease(&follower, wish, move);
     follower_limit_accelerations(&follower, move->velocities);
+    if (follower_spare_tool(&follower, move->velocities))
+        arm_walls_bound(work, &follower.walls, BRAKE_LATE, &follower.bounds);
     follower_enforce_limits(&follower, move->velocities);
     report_contacts(&follower);
 }

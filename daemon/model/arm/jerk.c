@@ -2,15 +2,22 @@
 
 /* The acceleration eases off at this share of the limit, which leaves room to steer. */
 #define EASING_SHARE 0.9
+/* With joints, the path's bends take the rest of the jerk limit and of the speed limit. */
+#define JOINTED_SHARE 0.9
+#define JOINTED_SPEED_SHARE 0.995
 
-/* The greatest acceleration that can be eased off, tick by tick, within a change of speed. */
-static double reach(double change, double jerk, double dt)
+double arm_jerk_reach(double change, double jerk, double dt)
 {
     if (jerk == INFINITY)
         return INFINITY;
     double step = EASING_SHARE * jerk * dt;
     double ticks = floor(sqrt(0.25 + 2 * change / (step * dt)) - 0.5);
     return change / ((ticks + 1) * dt) + ticks * step / 2;
+}
+
+static double usable_jerk(const struct arm_work *work, int part)
+{
+    return (work->model->chain.count ? JOINTED_SHARE : 1) * work->agility->jerk[part];
 }
 
 /* Fewer than six joints cannot move the two parts apart, so there both are cut alike. */
@@ -31,14 +38,14 @@ struct screw arm_jerk_aim(const struct arm_work *work, struct screw last, struct
     for (int part = 0; part < SCREW_PARTS; part++) {
         double room = greater(vec3_length(gap.part[part]), vec3_length(change.part[part]));
         most[part] = lesser(work->agility->acceleration[part],
-                            reach(room + 1e-12, work->agility->jerk[part], work->dt));
+                            arm_jerk_reach(room + 1e-12, usable_jerk(work, part), work->dt));
     }
     return cut_to(work, screw_scale(work->rate, change), most);
 }
 
 double arm_jerk_horizon(const struct arm_work *work, struct screw acceleration)
 {
-    const double *jerk = work->agility->jerk;
+    double jerk[] = {usable_jerk(work, LINEAR), usable_jerk(work, ANGULAR)};
     double easing = greater(vec3_length(acceleration.linear) / jerk[LINEAR],
                             vec3_length(acceleration.angular) / jerk[ANGULAR]);
     return (work->dt + easing / EASING_SHARE) / 2;
@@ -53,7 +60,7 @@ static struct vec3 ease_first(struct vec3 change, struct vec3 last, struct vec3 
         return change;
     struct vec3 ahead = vec3_scale(1 / speed, velocity);
     double along = vec3_dot(change, ahead);
-    double most = reach(greater(limit - speed, 0), jerk, dt) - vec3_dot(last, ahead);
+    double most = arm_jerk_reach(greater(limit - speed, 0), jerk, dt) - vec3_dot(last, ahead);
     /* A step across the velocity lengthens it too. */
     struct vec3 turning = vec3_cross(vec3_add(last, change), ahead);
     most -= vec3_dot(turning, turning) * dt / (2 * limit);
@@ -67,14 +74,26 @@ static struct vec3 ease_first(struct vec3 change, struct vec3 last, struct vec3 
 struct screw arm_jerk_toward(const struct arm_work *work, struct screw aim)
 {
     const struct arm_motion *motion = &work->state->motion;
-    const double *jerk = work->agility->jerk;
+    double jerk[] = {usable_jerk(work, LINEAR), usable_jerk(work, ANGULAR)};
     struct screw last = free_part(work, motion->acceleration);
     double most[] = {jerk[LINEAR] * work->dt, jerk[ANGULAR] * work->dt};
+    double speed_share = work->model->chain.count ? JOINTED_SPEED_SHARE : 1;
     struct screw change = cut_to(work, screw_sub(aim, last), most);
     for (int part = 0; part < SCREW_PARTS && work->count >= 6; part++)
-        change.part[part] = ease_first(change.part[part], last.part[part], motion->twist.part[part],
-                                       work->ceilings->speed[part], jerk[part], work->dt);
+        change.part[part] =
+            ease_first(change.part[part], last.part[part], motion->twist.part[part],
+                       speed_share * work->ceilings->speed[part], jerk[part], work->dt);
     return cut_to(work, screw_add(last, free_part(work, change)), work->agility->acceleration);
+}
+
+bool arm_jerk_is_spent(const struct arm_work *work, struct screw acceleration)
+{
+    struct screw change =
+        free_part(work, screw_sub(acceleration, work->state->motion.acceleration));
+    for (int part = 0; part < SCREW_PARTS; part++)
+        if (vec3_length(change.part[part]) > 0.99 * usable_jerk(work, part) * work->dt)
+            return true;
+    return false;
 }
 
 double arm_jerk_delay(const struct arm_agility *agility, const struct arm_motion *motion)

@@ -19,6 +19,11 @@
 #define CLIMB 0.02
 /* A joint's last resort leaves this much of its acceleration limit to rounding. */
 #define BRAKING_SHARE 0.99
+/* Braking late plans with this share of the stop time; a stop itself needs 0.4 of it. */
+#define LATE_SHARE 0.6
+/* It may also dent the stand-off down to this share, which is neared at this rate, in 1/s. */
+#define DENTED_SHARE 0.9
+#define DENTING_RATE 20
 
 /* For a straight stop at the acceleration limits, in s. */
 static double stop_time_of(const struct arm_agility *agility, const struct arm_motion *motion)
@@ -154,10 +159,13 @@ void arm_walls_find(const struct arm_work *work, const struct dexterity *dexteri
         find_stand_off(work, dexterity, horizon, walls, bounds);
 }
 
-void arm_walls_bound(const struct arm_work *work, const struct arm_walls *walls, double delay,
-                     struct polytope *bounds)
+void arm_walls_bound(const struct arm_work *work, const struct arm_walls *walls,
+                     enum caution caution, struct polytope *bounds)
 {
-    struct braking braking = braking_for(work, walls->stop_time + delay);
+    const struct arm_motion *motion = &work->state->motion;
+    double time = (caution == BRAKE_LATE ? LATE_SHARE : 1) * walls->stop_time;
+    double delay = caution == BRAKE_EARLY ? arm_jerk_delay(work->agility, motion) : 0;
+    struct braking braking = braking_for(work, time + delay);
     for (int i = 0; i < work->count; i++) {
         bounds->low[i] = -speed_allowed(&braking, walls->joints[i][0]);
         bounds->high[i] = speed_allowed(&braking, walls->joints[i][1]);
@@ -165,10 +173,13 @@ void arm_walls_bound(const struct arm_work *work, const struct arm_walls *walls,
     bounds->face_count = walls->face_count;
     for (int k = 0; k < walls->face_count; k++) {
         if (k == walls->singular_face)
-            braking = braking_for(
-                work, greater(STAND_OFF_CAUTION * walls->stop_time + delay, 1. / STAND_OFF_RATE));
+            braking =
+                braking_for(work, greater(STAND_OFF_CAUTION * time + delay, 1. / STAND_OFF_RATE));
         bounds->faces[k].bound = speed_allowed(&braking, walls->faces[k]) + walls->face_offsets[k];
     }
+    double spare = motion->dexterity - DENTED_SHARE * work->gains->stand_off;
+    if (caution == BRAKE_LATE && walls->singular_face >= 0 && spare > 0)
+        bounds->faces[walls->singular_face].bound += DENTING_RATE * spare;
 }
 
 bool arm_walls_too_near(const struct arm_work *work, const struct arm_walls *walls)

@@ -34,9 +34,14 @@ void arm_plan_stop(const struct arm_agility *agility, struct arm_state *state, i
 void arm_walls_find(const struct arm_work *work, const struct dexterity *dexterity,
                     struct arm_walls *walls, struct polytope *bounds);
 
-/* Sets the bounds, for a stop that takes `delay` seconds longer than planned. */
-void arm_walls_bound(const struct arm_work *work, const struct arm_walls *walls, double delay,
-                     struct polytope *bounds);
+enum caution {
+    BRAKE_EARLY, /* in time for the jerk limit */
+    BRAKE_AS_PLANNED,
+    BRAKE_LATE, /* spends most of the rule's spare room, so that the tool's own limits can hold */
+};
+
+void arm_walls_bound(const struct arm_work *work, const struct arm_walls *walls,
+                     enum caution caution, struct polytope *bounds);
 
 /* Whether some wall is nearer than the rule allows, which only a retune brings about. */
 bool arm_walls_too_near(const struct arm_work *work, const struct arm_walls *walls);
