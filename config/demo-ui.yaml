@@ -34,6 +34,8 @@ axes:
       minDeflection: -0.1
       maxDeflection: 0.1
       rateLimit: 1
+    presets:
+      - {name: fine, admittance: {dampingLookup: 400}}
 
 arms:
   - name: arm

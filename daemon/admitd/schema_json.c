@@ -105,6 +105,9 @@ static void put_value(json_t *entry, const struct visit *visit)
     put_text(entry, "range", text.data);
     buffer_free(&text);
     put_text(entry, "fallback", param_fallback(visit->group, visit->param));
+    if (visit->preset)
+        json_object_set_new(entry, "isInherited",
+                            json_boolean(is_inherited(visit->preset, visit->field)));
     if (visit->param->type == PARAM_CHOICE)
         json_object_set_new(entry, "choices", words_json(visit->param->choices, MAX_TEXTS));
 }

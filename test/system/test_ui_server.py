@@ -219,9 +219,10 @@ def test_it_outlives_the_daemon_and_ends_even_while_that_hangs(daemon):
         daemon.process.send_signal(signal.SIGSTOP)
 
 
-def preview(server, changes, unit="x", hand="hand", size=5, signals=(VELOCITY,), **more):
-    return server.ask("preview", unit=unit, changes=changes, **more,
-                      push={"hand": hand, "size": size, "seconds": 2, "signals": signals})
+def preview(server, changes, unit="x", hand="hand", size=5, signals=(VELOCITY,), preset=0,
+            **more):
+    return server.ask("preview", unit=unit, changes=changes, **more, push={
+        "hand": hand, "size": size, "seconds": 2, "preset": preset, "signals": signals})
 
 
 def test_the_prediction_is_that_of_a_mass_and_a_damper_whatever_the_sensor(start_daemon):
@@ -247,6 +248,19 @@ def test_the_prediction_starts_where_the_axis_is_with_its_live_factors(start_dae
             "values"]["admittance/externalDampingFactor"] == 2)
         rows = preview(server, {}, signals=[POSITION, VELOCITY])["running"]["response"]["rows"]
     assert rows[0][1] == 0.3 and rows[1000][2] == pytest.approx(5 / 160)
+
+
+def test_a_preset_is_predicted_and_says_what_it_inherits(start_daemon):
+    daemon = start_daemon(with_shm(axis(presets=[
+        {"name": "fine", "admittance": {"dampingLookup": 200}}])))
+    with Server(daemon.runtime_dir, *ANY_PORT) as server:
+        for preset, damping in (0, 80), (1, 400):
+            rows = preview(server, {}, preset=preset)["running"]["response"]["rows"]
+            assert rows[1000][1] == pytest.approx(5 / damping)
+        inherits = {entry["path"]: entry.get("isInherited")
+                    for entry in server.ask("parameters", unit="x")}
+    assert [inherits[f"x/{start}admittance/{table}Lookup/y"] for start, table in (
+        ("", "mass"), ("presets/fine/", "mass"), ("presets/fine/", "damping"))] == [None, True, False]
 
 
 def test_an_arm_is_predicted_from_its_present_pose(start_daemon):

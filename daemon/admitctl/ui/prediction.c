@@ -48,27 +48,32 @@ static bool set_free(struct unit_config *unit, struct error *error)
     param_free_lists(world, param_field(world, unit));
     param_set_defaults(world, param_field(world, unit));
     *(bool *)param_field(world, unit) = true;
-    FOR_EACH_BIT (slot, unit->plan.from_signals & (unit->plan.forces | BIT(COMMON_SLOT(run))))
+    slot_mask ours = unit->plan.forces | BIT(COMMON_SLOT(run)) | BIT(COMMON_SLOT(preset));
+    FOR_EACH_BIT (slot, unit->plan.from_signals & ours)
         *(char *)unit_connection(unit, (int)slot) = '\0';
     return true;
 }
 
-static struct config *load_pushed(const struct config *freed, const char *unit,
+static struct config *load_pushed(const struct config *freed, const struct unit_config *unit,
                                   const struct push *push, struct error *error)
 {
-    char paths[1 + COUNT_OF(true_sensor)][FULL_PATH_SIZE], hand[200];
+    char paths[1 + 2 * COUNT_OF(true_sensor)][FULL_PATH_SIZE], hand[200];
     double from = LEAD_SHARE * push->seconds, until = from + push->seconds / 2;
     double edge = fmin(freed->period, from) / 2;
-    snprintf(paths[0], sizeof paths[0], "%s/world/%.100s", unit, push->hand);
+    snprintf(paths[0], sizeof paths[0], "%s/world/%.100s", unit->name, push->hand);
     snprintf(hand, sizeof hand, "{x: [%.17g, %.17g, %.17g, %.17g], y: [0, %.17g, %.17g, 0]}",
              from - edge, from, until - edge, until, push->size, push->size);
     struct setting settings[COUNT_OF(paths)] = {{paths[0], hand}};
     int count = 1;
-    for (int i = 0; i < COUNT_OF(true_sensor); i++) {
-        struct found_param found;
-        path_extend(paths[count], unit, true_sensor[i][0]);
-        settings[count] = (struct setting){paths[count], (char *)true_sensor[i][1]};
-        count += config_find_param(freed, paths[count], &found, error);
+    const char *preset = unit_preset_name(unit, push->preset);
+    struct preset_path below = preset_path(unit, preset ? preset : "");
+    for (int in_preset = 0; in_preset <= (preset != NULL); in_preset++) {
+        for (int i = 0; i < COUNT_OF(true_sensor); i++) {
+            struct found_param found;
+            path_extend(paths[count], in_preset ? below.text : unit->name, true_sensor[i][0]);
+            settings[count] = (struct setting){paths[count], (char *)true_sensor[i][1]};
+            count += config_find_param(freed, paths[count], &found, error);
+        }
     }
 
     struct buffer yaml = {0};
@@ -107,7 +112,7 @@ static bool all_have_started(const struct engine_config *config, const double *s
     return true;
 }
 
-/* Takes the inputs that shape the feel, such as factors and the preset, but none that moves. */
+/* Takes the inputs that shape the feel, such as the factors, but none that moves. */
 static void take_live_inputs(struct input_frame *frame, const struct engine_config *config,
                              const double *live)
 {
@@ -147,6 +152,8 @@ static json_t *simulate(const struct config *config, int unit, const struct push
     frame_init(frame, &config->engine);
     for (int i = 0; i < config->engine.unit_count; i++)
         frame->units[i].value[COMMON_SLOT(run)] = 1;
+    frame->units[unit].value[COMMON_SLOT(preset)] = push->preset;
+    frame->units[unit].given |= BIT(COMMON_SLOT(preset));
     if (push->live)
         take_live_inputs(frame, &config->engine, push->live);
     /* A unit that waits has no position, which is not to be taken as 0. */
@@ -198,7 +205,7 @@ json_t *predict(const struct buffer *yaml, const char *unit, const struct push *
     int index = freed ? config_find_unit(freed, unit, error) : -1;
     if (index >= 0 && check_push(freed, push, outputs, error) &&
         set_free(freed->engine.units[index], error))
-        pushed = load_pushed(freed, unit, push, error);
+        pushed = load_pushed(freed, freed->engine.units[index], push, error);
     json_t *response = pushed ? simulate(pushed, index, push, outputs) : NULL;
     config_free(pushed);
     config_free(freed);

@@ -11,6 +11,7 @@ struct push {
     const char *hand; /* the path of the hand's table below the unit's `world` */
     double size;      /* in that table's units */
     double seconds;
+    int preset;         /* 0 for the unit's own tuning */
     json_t *signals;    /* the paths of those to give */
     const double *live; /* the machine's flat array, for its position and inputs; may be NULL */
 };

@@ -21,10 +21,10 @@ static bool read_request(const struct api_call *call, struct preview *preview)
 {
     struct push *push = &preview->push;
     struct check_options *check = &preview->check;
-    return call_unpack(call, "{ss s?{ss ss} s?{ss sF sF so}}", "unit", &check->unit, "contact",
+    return call_unpack(call, "{ss s?{ss ss} s?{ss sF sF s?i so}}", "unit", &check->unit, "contact",
                        "stiffness", &check->contact_stiffness, "delay", &check->delay, "push",
                        "hand", &push->hand, "size", &push->size, "seconds", &push->seconds,
-                       "signals", &push->signals);
+                       "preset", &push->preset, "signals", &push->signals);
 }
 
 static struct config *load_changed(const struct buffer *dump, const struct changes *changes,

@@ -10,7 +10,7 @@ const GRID = 'rgba(128, 138, 154, 0.25)';
 const Y_AXIS_WIDTH = 62;
 
 // Its legend writes inline styles, which the page's security policy forbids.
-Dygraph.PLUGINS = [Dygraph.Plugins.Axes, Dygraph.Plugins.Grid];
+Dygraph.PLUGINS.splice(0, Infinity, Dygraph.Plugins.Axes, Dygraph.Plugins.Grid);
 
 /** @param {number} index */
 export function colourOf(index) {

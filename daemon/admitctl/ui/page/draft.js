@@ -5,6 +5,9 @@ import {fetchParameters} from './link.js';
 
 /** @typedef {Record<string, string>} Changes YAML by path */
 
+/** For a value in a preset: it follows the unit's own. */
+export const INHERITED = 'inherited';
+
 export class Draft {
   /** @param {() => void} onEdit */
   constructor(onEdit) {
@@ -17,20 +20,29 @@ export class Draft {
     this.edits = new Map();
     /** @type {{before: Changes, after: Changes}[]} */
     this.applied = [];
-    this.fetches = 0;
+    this.fetchesBegun = 0;
+    this.newestFetch = 0;
   }
 
   /** @param {string[]} units all that the daemon has */
   async fetch(units) {
-    const turn = ++this.fetches;
+    const turn = ++this.fetchesBegun;
     const known = [...this.units].filter((unit) => !unit || units.includes(unit));
     const lists = await Promise.all(known.map(fetchParameters));
-    if (turn === this.fetches) this.running = new Map(lists.flatMap((list) => [...list]));
+    if (turn < this.newestFetch) return;
+    this.newestFetch = turn;
+    this.running = new Map(lists.flatMap((list) => [...list]));
   }
 
   /** @param {string} path */
   runningValue(path) {
     return (this.running.get(path) || {}).value || 'null';
+  }
+
+  /** What would set it as it is now.
+   * @param {string} path */
+  written(path) {
+    return (this.running.get(path) || {}).isInherited ? INHERITED : this.runningValue(path);
   }
 
   /** As typed, or else as it runs.
@@ -43,7 +55,7 @@ export class Draft {
   /** @param {Changes} changes */
   edit(changes) {
     for (const [path, text] of Object.entries(changes)) {
-      if (text === this.runningValue(path)) this.edits.delete(path);
+      if ([this.runningValue(path), this.written(path)].includes(text)) this.edits.delete(path);
       else this.edits.set(path, text);
     }
     this.onEdit();
@@ -60,8 +72,8 @@ export class Draft {
   }
 
   /** @param {Changes} changes @returns {Changes} */
-  runningValues(changes) {
-    return Object.fromEntries(Object.keys(changes).map((path) => [path, this.runningValue(path)]));
+  asWritten(changes) {
+    return Object.fromEntries(Object.keys(changes).map((path) => [path, this.written(path)]));
   }
 
   /** One request, so all or nothing. A refusal is thrown, and the edits stay.
@@ -69,10 +81,10 @@ export class Draft {
   async apply(refresh) {
     const {changes} = this;
     await refresh();
-    const before = this.runningValues(changes);
+    const before = this.asWritten(changes);
     const report = await getText('set', {changes});
     await refresh();
-    this.applied.push({before, after: this.runningValues(changes)});
+    this.applied.push({before, after: this.asWritten(changes)});
     for (const [path, text] of Object.entries(changes)) {
       if (this.edits.get(path) === text) this.edits.delete(path);
     }
@@ -82,7 +94,7 @@ export class Draft {
   /** The paths that somebody else has changed since the last apply. */
   overtaken() {
     const {after} = this.applied[this.applied.length - 1];
-    return Object.keys(after).filter((path) => after[path] !== this.runningValue(path));
+    return Object.keys(after).filter((path) => after[path] !== this.written(path));
   }
 
   /** @param {() => Promise<void>} refresh */

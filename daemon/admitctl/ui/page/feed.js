@@ -71,7 +71,11 @@ export class Feed {
     // A paused page asks for no ticks, which keeps the server collecting them for later.
     const samples = await getSamples('samples',
       {signals, stream, from: last + 1, until: isPaused ? -1 : undefined});
-    if (!isWanted() || isPaused || this.isPaused) return;
+    if (!isWanted() || this.isPaused) return;
+    if (isPaused) {
+      await this.takeTicks(isWanted);
+      return;
+    }
     if (samples.stream !== stream) {
       const kept = Math.min(MAX_TICKS, Math.ceil(KEPT_SECONDS / samples.period));
       this.trace = new Trace(samples.period, kept, samples.stream);

@@ -1,6 +1,7 @@
 // The form: a field for each parameter of the schema, in its sections.
 
 import {button, h, select, setText} from './dom.js';
+import {INHERITED} from './draft.js';
 import {keyOf, matches, parentOf} from './format.js';
 import {link} from './link.js';
 import {TableEditor} from './table_editor.js';
@@ -25,8 +26,9 @@ function helpOf({path, help, range, fallback, needsRestart}) {
 }
 
 /** @param {Parameter} parameter @param {(text: string) => void} onEdit */
-function inputFor({type, choices, fallback}, onEdit) {
-  const words = type === 'switch' ? ['false', 'true'] : choices;
+function inputFor({type, choices, fallback, isInherited}, onEdit) {
+  const own = type === 'switch' ? ['false', 'true'] : choices;
+  const words = own && isInherited !== undefined ? [...own, INHERITED] : own;
   /** @type {HTMLInputElement | HTMLSelectElement} */
   const input = words
     ? select('', [...fallback ? [] : [['', 'not set']], ...words.map((word) => [word])],
@@ -37,6 +39,21 @@ function inputFor({type, choices, fallback}, onEdit) {
   return input;
 }
 
+/** In a preset: says that the values follow the unit's own, or offers to make them.
+ * @param {Parameter[]} parameters @param {Draft} draft */
+function inheritance(parameters, draft) {
+  const paths = parameters.filter(({isInherited}) => isInherited !== undefined)
+    .map(({path}) => path);
+  const element = button('', () =>
+    draft.edit(Object.fromEntries(paths.map((path) => [path, INHERITED]))),
+  {class: 'quiet', hidden: !paths.length});
+  return {element, refresh() {
+    element.disabled = paths.every((path) =>
+      (draft.edits.get(path) || draft.written(path)) === INHERITED);
+    setText(element, element.disabled ? INHERITED : 'Inherit');
+  }};
+}
+
 /** @param {Parameter} parameter @param {Draft} draft @returns {Field} */
 function valueField(parameter, draft) {
   const {path} = parameter;
@@ -44,13 +61,13 @@ function valueField(parameter, draft) {
   input.id = path;
   input.setAttribute('aria-describedby', `refusal:${path} help:${path}`);
   const fileValue = () => (draft.running.get(path) || {}).fileValue;
-  const was = h('span', {class: 'muted'});
+  const was = h('span', {class: 'muted'}), heir = inheritance([parameter], draft);
   const toFile = button('', () => draft.edit({[path]: fileValue() || 'null'}),
     {class: 'quiet', title: "Take the file's value"});
   const refusal = h('p', {class: 'bad refusal', id: `refusal:${path}`});
   const element = h('div', {class: 'field', 'data-path': path},
     h('div', {class: 'bar'}, h('label', {for: path}, keyOf(path)), input,
-      h('span', {}, parameter.unit), was, toFile), refusal, helpOf(parameter));
+      h('span', {}, parameter.unit), was, toFile, heir.element), refusal, helpOf(parameter));
 
   function refresh() {
     const value = draft.value(path), isEdited = draft.edits.has(path);
@@ -58,6 +75,7 @@ function valueField(parameter, draft) {
       input.value = value === 'null' ? '' : value;
     }
     input.disabled = parameter.needsRestart;
+    heir.refresh();
     element.classList.toggle('edited', isEdited);
     setText(was, isEdited ? `runs with ${draft.runningValue(path)}` : '');
     setText(toFile, `file: ${fileValue()}`);
@@ -70,12 +88,15 @@ function valueField(parameter, draft) {
 function tableField(parameter, members, draft) {
   const {path} = parameter;
   const editor = new TableEditor(parameter, draft), refusal = h('p', {class: 'bad refusal'});
+  const heir = inheritance(members.map((member) => member.parameter), draft);
+  editor.add.after(heir.element);
   const element = h('div', {class: 'field', 'data-path': path}, editor.element, refusal,
     helpOf(parameter), h('details', {class: 'more'}, h('summary', {}, 'As lists, gain and more'),
       ...members.map((member) => member.element)));
   return {parameter, element, refusal, members, editor, refresh() {
     element.classList.toggle('edited', members.some((one) => draft.edits.has(one.parameter.path)));
     editor.refresh();
+    heir.refresh();
   }};
 }
 
@@ -154,11 +175,12 @@ export function filterForm(fields, search, showsFixed) {
 /** Puts a refusal beside the field that it names, or takes it away if it is empty.
  * @param {Field[]} fields all of them @param {string} reason */
 export function placeRefusal(fields, reason) {
-  const named = reason.split(': ')[0];
+  // A place in the file may come before the path.
+  const [, named, cause] = reason.match(/^(?:.*?:\d+:\d+: )?(\S+): ([^]*)$/) || [];
   const place = fields.find(({parameter: {path}, editor}) =>
     path === named || (editor && [`${path}/x`, `${path}/y`].includes(named)));
   for (const field of fields) {
-    setText(field.refusal, field === place ? reason.slice(`${named}: `.length) : '');
+    setText(field.refusal, field === place ? cause : '');
     field.element.classList.toggle('refused', field === place);
   }
   for (let above = place ? place.element : null; above; above = above.parentElement) {

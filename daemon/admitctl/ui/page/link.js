@@ -46,6 +46,12 @@ export function unitsIn(status) {
     /** @type {UnitStatus[]} */ (status[key]).map((unit) => ({kind: name, unit})));
 }
 
+/** The status of the unit that is being looked at, if it is known. */
+export function chosenUnit() {
+  const entry = link.status && unitsIn(link.status).find(({unit}) => unit.name === link.unit);
+  return entry ? entry.unit : null;
+}
+
 /** By their paths below the unit.
  * @param {Schema | null} schema @param {string} name */
 export function signalsOf(schema, name) {

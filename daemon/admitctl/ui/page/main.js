@@ -1,9 +1,10 @@
 // The frame of the page: its tabs, the choice of unit, and the state of the link.
 
+import {PATIENCE_MS} from './api.js';
 import {armView} from './arm.js';
 import {diagramView} from './diagram.js';
 import {fill, h, select, setOptions, setText} from './dom.js';
-import {chooseUnit, connect, link, on, unitsIn} from './link.js';
+import {chooseUnit, chosenUnit, connect, link, on} from './link.js';
 import {overviewView} from './overview.js';
 import {recordsView} from './records.js';
 import {Scope} from './scope.js';
@@ -22,10 +23,11 @@ const tabs = [
 const anchors = tabs.map(({id, label}) => h('a', {href: `#${id}`}, label));
 const unitChoice = select('Unit', [], () => chooseUnit(unitChoice.value));
 const state = h('span', {id: 'unit-state'});
-const mode = h('span', {class: 'muted', id: 'mode'});
+const mode = h('span', {id: 'mode'});
 const banner = h('div', {id: 'banner', role: 'alert'});
 /** @type {View | null} */
 let shown = null;
+let lastTick = {count: NaN, at: 0};
 
 function showTab() {
   const tab = tabs.find(({id}) => location.hash.split('?')[0] === `#${id}`) || tabs[0];
@@ -40,14 +42,19 @@ function showTab() {
 
 function showLink() {
   const {status} = link;
-  const chosen = status && unitsIn(status).find(({unit}) => unit.name === link.unit);
-  const word = chosen ? chosen.unit.state : 'unknown';
+  const chosen = chosenUnit();
+  const word = chosen ? chosen.state : 'unknown';
   document.body.classList.toggle('stale', !status);
   document.title = status ? `admitd: ${link.unit} is ${word}` : 'admitd: no connection';
   setText(banner, status ? '' : `No connection, so nothing here is live: ${link.trouble}`);
   setText(state, word);
   state.className = `badge ${word}`;
-  setText(mode, status && link.readOnly ? 'read-only' : '');
+  if (!status || status.ticks !== lastTick.count) {
+    lastTick = {count: status ? status.ticks : NaN, at: performance.now()};
+  }
+  setText(mode, [performance.now() - lastTick.at > PATIENCE_MS && 'the tick stands still',
+    chosen && chosen.activePreset && `preset ${chosen.presets[chosen.activePreset - 1]}`,
+    status && link.readOnly && 'read-only'].filter(Boolean).join(', '));
 }
 
 on('schema', () => {

@@ -23,7 +23,8 @@ const COMMANDS = [
     'so may the rest of its group.'},
 ];
 
-const TOLD_IN_WORDS = ['name', 'source', 'state', 'fault', 'faultText', 'warnings'];
+const TOLD_IN_WORDS = ['name', 'source', 'state', 'fault', 'faultText', 'warnings',
+  'activePreset', 'presets'];
 
 /** Whatever else the status holds, so that a new key shows by itself.
  * @param {unknown} value @returns {string} */
@@ -39,7 +40,7 @@ function inWords(value) {
 /** @param {Record<string, unknown>} object @param {string[]} skipped */
 function facts(object, skipped) {
   return table([], Object.entries(object)
-    .filter(([key, value]) => value !== null && !skipped.includes(key))
+    .filter(([key, value]) => value !== null && inWords(value) && !skipped.includes(key))
     .map(([key, value]) => [key, inWords(value)]));
 }
 

@@ -5,25 +5,31 @@ import {ChartStack, colourOf} from './chart.js';
 import {card, fill, h, refill, select, setOptions, setText, table} from './dom.js';
 import {numberOf} from './format.js';
 import {pushesOf} from './kinds.js';
-import {link, signalsOf} from './link.js';
+import {chosenUnit, link, signalsOf} from './link.js';
 
 const SETTLE_MS = 150;
 const RUNNING_COLOUR = '#7a8494';
 
 /** check's indented lines: a label in 20 columns, and its value.
- * @param {Verdict} verdict */
-function figuresIn({report}) {
-  return new Map(report.split('\n').filter((line) => line.startsWith('  ')).map((line) => {
+ * @param {Verdict} verdict @param {number} preset */
+function figuresIn({report}, preset) {
+  const parts = report.split('\n\n');
+  const part = parts.find((text) => text.includes(`, preset ${preset}, `)) || parts[1] || '';
+  return new Map(part.split('\n').filter((line) => line.startsWith('  ')).map((line) => {
     const [, label, value] = line.match(/^ {2}(.{20}\S*) +(.*)$/) || ['', line, ''];
     return [label.trim(), value];
   }));
 }
 
-/** Without their places in the dump, which nobody sees.
- * @param {Verdict} verdict */
+/** @param {string} text about a place in the dump, which nobody sees */
+function withoutPlace(text) {
+  return text.replace(/^\/dev\/stdin[:\d]* /, '');
+}
+
+/** @param {Verdict} verdict */
 function warningsIn({warnings}) {
   return warnings.split('\n').filter(Boolean).map((line) =>
-    line.replace(/^\/dev\/stdin[:\d]* /, '').replace(' warning:', ''));
+    withoutPlace(line).replace(' warning:', ''));
 }
 
 export class Preview {
@@ -39,6 +45,7 @@ export class Preview {
     this.size = input('Push', '5');
     this.sizeUnit = h('span');
     this.direction = select('Direction', [], oninput);
+    this.preset = select('Preset', [], oninput);
     this.seconds = input('Length of the push', '1');
     this.stiffness = input('Contact stiffness', '');
     this.delay = input('Delay', '0ms');
@@ -50,7 +57,7 @@ export class Preview {
     this.newWarnings = h('div', {id: 'new-warnings'});
     this.response = card('Predicted response',
       h('div', {class: 'bar'}, 'Push with', this.size, this.sizeUnit, this.direction, 'for',
-        this.seconds, 's, from where it is now'), this.stack.element, this.notes);
+        this.seconds, 's, from where it is now', this.preset), this.stack.element, this.notes);
     this.check = card('Check', this.warnings, this.figures,
       h('div', {class: 'bar'}, 'Judge contact at', this.stiffness, 'N/m, with a delay of',
         this.delay));
@@ -70,6 +77,19 @@ export class Preview {
     }
   }
 
+  /** Unless one is chosen: the preset that was edited last, or else the one that is active. */
+  choosePreset() {
+    const {presets, activePreset} = chosenUnit() || {presets: [], activePreset: 0};
+    const names = ['its own tuning', ...presets.map((name) => `preset ${name}`)];
+    const last = [...this.draft.edits.keys()].pop() || '';
+    const edited = 1 + presets.findIndex((name) =>
+      last.startsWith(`${link.unit}/presets/${name}/`));
+    const usual = edited || activePreset;
+    setOptions(this.preset, [['', `with ${names[usual]}`],
+      ...names.map((name, number) => [String(number), `always ${name}`])]).hidden = !presets.length;
+    return this.preset.value ? Number(this.preset.value) : usual;
+  }
+
   /** @param {number} turn */
   async fetch(turn) {
     const {unit} = link, pushes = pushesOf(signalsOf(link.schema, unit));
@@ -77,6 +97,7 @@ export class Preview {
     const way = pushes.find(({name}) => name === this.direction.value);
     const size = numberOf(this.size.value), seconds = 2 * numberOf(this.seconds.value);
     const shows = way ? way.shows : [], stiffness = this.stiffness.value.trim();
+    const preset = this.choosePreset();
     this.response.hidden = !way;
     setText(this.sizeUnit, way ? way.unit : '');
     try {
@@ -84,24 +105,24 @@ export class Preview {
       const {running, changed} = await getJson('preview', {
         unit, changes: this.draft.changes,
         contact: stiffness ? {stiffness, delay: this.delay.value} : undefined,
-        push: way && Number.isFinite(size + seconds) ? {hand: way.hand, size, seconds,
+        push: way && Number.isFinite(size + seconds) ? {hand: way.hand, size, seconds, preset,
           signals: shows.map((path) => `${unit}/${path}`)} : undefined,
       });
       if (turn !== this.asked) return;
-      this.showCheck(running, changed);
+      this.showCheck(preset, running, changed);
       this.showResponse(shows, running, changed);
       this.setOutdated(false);
       this.onVerdict('');
     } catch (error) {
       if (turn !== this.asked) return;
       fill(this.newWarnings);
-      this.onVerdict(reasonOf(error));
+      this.onVerdict(withoutPlace(reasonOf(error)));
     }
   }
 
-  /** @param {Verdict} running @param {Verdict | undefined} changed */
-  showCheck(running, changed) {
-    const now = figuresIn(running), next = figuresIn(changed || running);
+  /** @param {number} preset @param {Verdict} running @param {Verdict | undefined} changed */
+  showCheck(preset, running, changed) {
+    const now = figuresIn(running, preset), next = figuresIn(changed || running, preset);
     const labels = [...new Set([...now.keys(), ...next.keys()])];
     refill(this.figures, table(changed ? ['', 'running', 'after Apply'] : [], labels.map((label) =>
       [label, now.get(label), ...changed

@@ -224,7 +224,7 @@ export class Scope {
     setText(this.width, duration(this.seconds));
     setText(this.note, this.stateInWords() + (missing ? `; ${missing} ticks are missing` : ''));
     refill(this.marks, ...marksIn(sight).slice(-MARKS_LISTED).map(({tick, kind, text}) =>
-      h('p', {class: kind}, `${secondsAt(sight, tick).toFixed(isPaused ? 3 : 0)} s: ${kind}  `,
+      h('p', {class: kind}, `${secondsAt(sight, tick).toFixed(isPaused ? 3 : 0)} s: ${kind} `,
         text.replace(/\n/g, '; '))));
     // Figures that change with every frame cannot be read.
     if (isPaused || performance.now() > this.figuresDue) {

@@ -6,7 +6,7 @@ import {Draft} from './draft.js';
 import {buildForm, filterForm, flatten, placeRefusal} from './fields.js';
 import {itemsOf} from './format.js';
 import {tableInput} from './kinds.js';
-import {link, mayChange, on, watchValues} from './link.js';
+import {chosenUnit, link, mayChange, on, watchValues} from './link.js';
 import {Preview} from './preview.js';
 import {fileDifferences, liveTrace, presetList} from './tuning_review.js';
 
@@ -18,7 +18,10 @@ class Tuning {
     this.preview = new Preview(this.draft, (reason) => this.showRefusal(reason || this.refused));
     this.trace = liveTrace();
     this.differences = fileDifferences();
-    this.presets = presetList();
+    this.presets = presetList((search) => {
+      this.search.value = search;
+      this.filter();
+    });
     /** @type {Field[]} */
     this.sections = [];
     /** @type {Field[]} the same, with all their members */
@@ -30,6 +33,7 @@ class Tuning {
     this.live = new Map();
     this.stopDifferences = () => {};
     this.isBusy = false;
+    this.activePreset = '';
     /** Why the daemon refused this very draft, which a preview cannot always foresee. */
     this.refused = '';
 
@@ -60,7 +64,7 @@ class Tuning {
         this.presets.element, this.differences.element));
 
     on('retune', () => this.element.hidden || this.reload());
-    on('status', () => this.showButtons());
+    on('status', () => this.element.hidden || this.takeStatus());
   }
 
   show() {
@@ -106,6 +110,23 @@ class Tuning {
     this.watchUnits();
   }
 
+  takeStatus() {
+    const unit = chosenUnit(), active = unit && unit.presets[unit.activePreset - 1] || '';
+    if (active !== this.activePreset) this.preview.ask();
+    this.activePreset = active;
+    this.presets.show(this.draft);
+    this.showButtons();
+  }
+
+  /** Whether the tick reads this table, and not its like in another tuning.
+   * @param {string} path */
+  isInUse(path) {
+    const start = `${link.unit}/presets/${this.activePreset}/`;
+    if (path.startsWith(`${link.unit}/presets/`)) return path.startsWith(start);
+    const overriding = this.draft.running.get(`${start}${path.slice(link.unit.length + 1)}/y`);
+    return !overriding || overriding.isInherited;
+  }
+
   filter() {
     this.nothingFound.hidden =
       filterForm(this.sections, this.search.value.trim(), this.showsFixed.checked);
@@ -132,12 +153,12 @@ class Tuning {
   showLive() {
     const own = this.live.get(link.unit) || null;
     this.trace.showFeel(own);
-    this.presets.show(this.draft, own);
     for (const field of this.fields) {
       if (!field.editor) continue;
       const driver = this.driverOf(field), live = driver ? this.live.get(driver.unit) : own;
-      field.editor.operateAt(!live ? NaN : driver ? Number(live.values[driver.path])
-        : tableInput(field.parameter.path, live.values,
+      const {path: table} = field.parameter;
+      field.editor.operateAt(!live || !this.isInUse(table) ? NaN
+        : driver ? Number(live.values[driver.path]) : tableInput(table, live.values,
           (path) => this.draft.runningValue(`${link.unit}/${path}`)));
     }
   }
@@ -152,7 +173,7 @@ class Tuning {
     const {draft} = this;
     this.fields.forEach((field) => field.refresh());
     refill(this.pending, ...[...draft.edits].map(([path, text]) =>
-      h('p', {}, `${path}: ${draft.runningValue(path)} → `, h('b', {}, text))),
+      h('p', {}, `${path}: ${draft.written(path)} → `, h('b', {}, text))),
     !draft.edits.size && !this.outcome.textContent &&
       h('p', {class: 'muted'}, 'Edits take effect only with Apply, all in one tick.'));
     this.showButtons();

@@ -4,9 +4,9 @@ import {getText, reasonOf, repeat} from './api.js';
 import {ChartStack} from './chart.js';
 import {button, card, h, oncePerFrame, refill, setText} from './dom.js';
 import {Feed} from './feed.js';
-import {itemsOf, quantity} from './format.js';
+import {quantity} from './format.js';
 import {effectiveFeel, favourites} from './kinds.js';
-import {allSignals, link, signalsOf} from './link.js';
+import {allSignals, chosenUnit, link, signalsOf} from './link.js';
 import {timePanels} from './panels.js';
 
 const TRACE_SECONDS = 10;
@@ -64,21 +64,31 @@ export function fileDifferences() {
     start: () => repeat(look, DIFF_MS, () => {})};
 }
 
-export function presetList() {
-  const list = h('div', {class: 'live', id: 'presets'});
+/** @param {(search: string) => void} find shows only those parameters */
+export function presetList(find) {
+  const list = h('div', {id: 'presets'});
   const element = card('Presets', list,
     h('p', {class: 'muted'}, "The unit's source chooses one, through its input preset."));
+
+  /** @param {import('./draft.js').Draft} draft @param {string} name @param {boolean} isActive */
+  function entry(draft, name, isActive) {
+    const start = `${link.unit}/presets/${name}/`;
+    const overrides = [...draft.running.values()]
+      .filter(({path, isInherited, value, fallback}) =>
+        path.startsWith(start) && isInherited === false && value !== (fallback || 'null'));
+    return h('div', {},
+      h('div', {class: 'bar'}, h('b', {}, name),
+        isActive && h('span', {class: 'badge running'}, 'active'),
+        button('Edit', () => find(start), {class: 'quiet', 'aria-label': `Edit ${start}`})),
+      ...overrides.map(({path, value}) => h('p', {}, `${path.slice(start.length)}: ${value}`)));
+  }
   return {
     element,
-    /** @param {import('./draft.js').Draft} draft @param {Live | null} live */
-    show(draft, live) {
-      const names = [...draft.running.values()]
-        .filter(({path}) => new RegExp(`^${link.unit}/presets/[^/]+/name$`).test(path))
-        .map(({value}) => itemsOf(value)[0]);
-      element.hidden = !names.length;
-      refill(list, ...['its own tuning', ...names].map((name, index) => h('p', {},
-        `${index}: ${name} `, live !== null && live.values.activePreset === index &&
-          h('span', {class: 'badge running'}, 'active'))));
+    /** @param {import('./draft.js').Draft} draft */
+    show(draft) {
+      const {presets, activePreset} = chosenUnit() || {presets: [], activePreset: 0};
+      element.hidden = !presets.length;
+      refill(list, ...presets.map((name, index) => entry(draft, name, index + 1 === activePreset)));
     },
   };
 }

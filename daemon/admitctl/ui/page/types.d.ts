@@ -19,6 +19,8 @@ interface Parameter {
   value?: string;
   /** Only for a value that was set. */
   fileValue?: string;
+  /** Only within a preset. */
+  isInherited?: boolean;
   fallback?: string;
   help?: string;
   unit?: string;
@@ -32,6 +34,8 @@ interface UnitStatus {
   state: string;
   fault: number;
   faultText: string | null;
+  activePreset: number;
+  presets: string[];
   warnings: { name: string; text: string }[];
   [more: string]: unknown;
 }
