@@ -1,21 +1,26 @@
 /*
  * What `admitctl ui` parses of a request: the lines of an input are its Host, Origin and
- * Authorization, the name of the request, and then the body. A stand-in for the daemon's control
- * socket gives a configuration, so that previews run, and sees whatever would be passed on.
+ * Authorization, the name of the request, and then the body. Stand-ins for the daemon's sockets
+ * give a configuration and a recording, and see that a read-only server passes no change on.
  */
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "admitctl/ui/api.h"
+#include "admitctl/ui/checker.h"
 #include "admitctl/ui/guard.h"
 #include "admitctl/ui/listener.h"
 #include "base/file.h"
 #include "base/folders.h"
 #include "base/thread.h"
 #include "fuzz/fuzzing.h"
+#include "record/chunk.h"
 #include "transport/control/protocol.h"
 
+static const char *folder;
+static struct buffer recording;
 static atomic_int changes_seen;
 
 static void answer(int fd)
@@ -30,7 +35,9 @@ static void answer(int fd)
     const char *command = request.words[0];
     if (strcmp(command, "dump") == 0)
         buffer_printf(&reply.data, "%s", FUZZ_YAML);
-    else if (!strstr("status schema parameters diff-yaml", command))
+    else if (strcmp(command, "schema") == 0)
+        buffer_printf(&reply.data, "{\"stateFolder\": \"%s\"}", folder);
+    else if (!strstr("status parameters diff-yaml", command))
         changes_seen++;
     control_reply_encode(&reply, &out);
     write_all(fd, out.data, out.size);
@@ -38,23 +45,50 @@ static void answer(int fd)
     control_reply_free(&reply);
 }
 
-static void *stand_in(void *listener)
+static void *serve_control(void *listener)
 {
     for (int fd; (fd = accept(*(int *)listener, NULL, NULL)) >= 0; close(fd))
         answer(fd);
     return NULL;
 }
 
-static struct api *start(void)
+/* Sends all but the end mark, and leaves the stream open. */
+static void *serve_record(void *listener)
 {
-    static int listener;
+    for (int fd; (fd = accept(*(int *)listener, NULL, NULL)) >= 0;)
+        write_all(fd, recording.data, recording.size - 1);
+    return NULL;
+}
+
+static void serve(const char *socket_name, int *listener, void *(*body)(void *))
+{
     struct error error;
     pthread_t thread;
-    const char *folder = getenv("FUZZ_FOLDER");
-    PROMISE(folder);
-    listener = daemon_listen(folder, CONTROL_SOCKET, SOCK_STREAM, &error);
-    PROMISE(listener >= 0 && fcntl(listener, F_SETFL, 0) == 0);
-    PROMISE(thread_start(&thread, "stand-in", stand_in, &listener, &error));
+    *listener = daemon_listen(folder, socket_name, SOCK_STREAM, &error);
+    PROMISE(*listener >= 0 && fcntl(*listener, F_SETFL, 0) == 0);
+    PROMISE(thread_start(&thread, "stand-in", body, listener, &error));
+}
+
+/* In place of the real one, whose child would be this fuzzer. */
+json_t *run_check(const struct buffer *yaml, const struct check_options *options)
+{
+    (void)options;
+    config_free(load_known_good(yaml->data));
+    return json_object();
+}
+
+static struct api *start(void)
+{
+    static int listeners[2];
+    struct error error;
+    folder = getenv("FUZZ_FOLDER");
+    PROMISE(folder && file_read("test/vectors/format-1.rec", 1 << 24, &recording, &error));
+    char *flight = path_join(folder, "flight-1.rec");
+    PROMISE(file_stage(flight, recording.data, recording.size, &error) &&
+            file_commit(flight, &error));
+    free(flight);
+    serve(CONTROL_SOCKET, &listeners[0], serve_control);
+    serve(RECORD_SOCKET, &listeners[1], serve_record);
     struct api *api = api_open(folder, true, &error);
     PROMISE(api);
     return api;

@@ -61,7 +61,8 @@ class Page:
 
     def button(self, text, within="body"):
         return self.run("return [...document.querySelectorAll(arguments[1] + ' button')].find("
-                        "(e) => e.checkVisibility() && e.textContent === arguments[0])", text, within)
+                        "(e) => e.checkVisibility() && e.textContent === arguments[0])",
+                        text, within)
 
     def press(self, text, within="body"):
         """Again if need be, as a busy machine can disable it for a moment."""
@@ -205,7 +206,7 @@ def test_the_scope_catches_one_tick_and_saves_every_tick(start_daemon, show, tmp
     wait_until(lambda: page.figures(SENSED)[2] == 9, "the peak")
     for _ in range(5):
         page.named("Zoom in").click()
-    page.press("Arm")
+    page.press("Arm the trigger")
     page.wait_for_text("#scope-note", "Paused")
     assert "0.000 s: trigger" in page.text(".marks")
 
@@ -273,7 +274,7 @@ def test_a_fault_triggers_the_scope_and_its_record_opens_at_it(start_daemon, sho
     page.choose("Trigger", "fault")
     for _ in range(4):
         page.named("Zoom in").click()
-    page.press("Arm")
+    page.press("Arm the trigger")
     page.wait_for_text("#scope-note", "Waiting")
     before = page.figures(POSITION)[0]
     wait_until(lambda: page.figures(POSITION)[0] != before, "a look with the trigger armed")
@@ -296,9 +297,12 @@ def test_every_parameter_has_a_field(start_daemon, show):
         page.choose("Unit", unit)
         page.named(path)
         page.wait_for_text('[aria-label="Predicted response"] .legend', "m/s")
-        fields |= set(page.run("return [...document.querySelectorAll('.form [id]')].map(e => e.id)"))
+        fields |= set(page.run(
+            "return [...document.querySelectorAll('.form [id]')].map(e => e.id)"))
     assert {line.split()[0] for line in daemon.ctl("list").stdout.splitlines()
             if not line.endswith((" input", " output"))} <= fields
+    page.wait_for_text(".verdict", "translation: mass M\t8 kg")
+    page.wait_for_text(".verdict", "rotation: mass M\t0.3 kg m²")
     page.type("Find a parameter", "payload mass")
     assert "kg" in page.text(".field") and "Range: " in page.text(".field")
     assert "maxVelocity" not in page.text(".form label")

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (FAULTED, FORCE, POSITION, ROOT, VELOCITY, admitctl, axis, configuration,
-                     start_pushing, wait_until, with_shm)
+from harness import (FAULTED, FORCE, PATIENCE, POSITION, ROOT, VELOCITY, admitctl, axis,
+                     configuration, start_pushing, wait_until, with_shm)
 from ui_client import Server
 
 DAMPING = "x/admittance/dampingLookup"
@@ -126,7 +126,8 @@ def test_requests_have_limits(server):
     too_long = server.request("POST", "/api/set", headers={"Content-Length": 65537})
     assert too_long.status == 413 and b"64 KiB" in too_long.body
     assert server.request("POST", "/api/status", b"{}".ljust(65536)).status == 200
-    assert server.request("POST", "/api/set", headers={"Transfer-Encoding": "chunked"}).status == 411
+    chunked = {"Transfer-Encoding": "chunked"}
+    assert server.request("POST", "/api/set", headers=chunked).status == 411
     try:
         assert server.request("GET", "/", headers={"Padding": "a" * 33000}).status == 431
     except ConnectionError:
@@ -174,6 +175,17 @@ def test_samples_are_the_ticks_that_record_gets_with_a_mark_at_the_retune(daemon
     mark, = head["marks"]
     assert mark["kind"] == "retune" and f"{DAMPING}/y: 40 → 50" in mark["text"]
     assert mark["tick"] == next(tick for tick, damping in rows if damping != 80)
+
+
+def test_a_change_of_preset_is_marked(start_daemon):
+    daemon = start_daemon(with_shm(axis(presets=[{"name": "fine", "stopTime": "1s"}])))
+    with Server(daemon.runtime_dir, *ANY_PORT) as server, daemon.client() as client:
+        wait_until(lambda: server.samples("samples", []))
+        client.claim("x")
+        client["x/preset"] = 1
+        client.exchange(PATIENCE)
+        mark, = wait_until(lambda: server.samples("samples", [])[0]["marks"])
+    assert (mark["kind"], mark["text"]) == ("retune", "x: preset 1, fine")
 
 
 def sockets_of(process):
@@ -243,7 +255,7 @@ def test_the_prediction_starts_where_the_axis_is_with_its_live_factors(start_dae
     with Server(daemon.runtime_dir, *ANY_PORT) as server, daemon.client() as client:
         start_pushing(client, force=0, position=0.3)
         client["x/admittance/externalDampingFactor"] = 2
-        client.exchange(60)
+        client.exchange(PATIENCE)
         wait_until(lambda: server.samples("samples", []) and server.ask("values", unit="x")[
             "values"]["admittance/externalDampingFactor"] == 2)
         rows = preview(server, {}, signals=[POSITION, VELOCITY])["running"]["response"]["rows"]
@@ -259,8 +271,9 @@ def test_a_preset_is_predicted_and_says_what_it_inherits(start_daemon):
             assert rows[1000][1] == pytest.approx(5 / damping)
         inherits = {entry["path"]: entry.get("isInherited")
                     for entry in server.ask("parameters", unit="x")}
-    assert [inherits[f"x/{start}admittance/{table}Lookup/y"] for start, table in (
-        ("", "mass"), ("presets/fine/", "mass"), ("presets/fine/", "damping"))] == [None, True, False]
+    assert inherits["x/admittance/massLookup/y"] is None
+    assert inherits["x/presets/fine/admittance/massLookup/y"] is True
+    assert inherits["x/presets/fine/admittance/dampingLookup/y"] is False
 
 
 def test_an_arm_is_predicted_from_its_present_pose(start_daemon):
@@ -285,7 +298,8 @@ def test_a_preview_says_what_check_and_set_would(daemon, server, tmp_path):
                                                 answer["changed"]["warnings"])
     for changes in {DAMPING: "-1"}, {DAMPING: "1,5"}, {"period": "2ms"}, {"x/nothing": "1"}:
         tried = server.post("preview", unit="x", changes=changes)
-        assert tried.status == 422 and tried.body == server.post("set", changes=changes).body.strip()
+        assert tried.status == 422
+        assert tried.body == server.post("set", changes=changes).body.strip()
 
 
 def test_flight_records_are_listed_and_read_but_no_other_file(daemon, server):

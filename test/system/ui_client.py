@@ -82,7 +82,7 @@ def missing_for_browser():
 
 
 @contextlib.contextmanager
-def chromium(*flags):
+def chromium():
     """A headless browser that reaches for nothing by itself."""
     from selenium import webdriver
     from selenium.webdriver.chrome.service import Service
@@ -90,10 +90,10 @@ def chromium(*flags):
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    for flag in ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
-                 "--disable-background-networking", "--disable-component-update",
+    for flag in ("--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
+                 "--disable-sync", "--disable-background-networking", "--disable-component-update",
                  "--disable-dev-shm-usage", "--no-proxy-server", "--window-size=1440,1000",
-                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", *flags,
+                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                  *(["--no-sandbox"] if os.geteuid() == 0 else [])):
         options.add_argument(flag)
     browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)

@@ -75,6 +75,14 @@ static void mark_retune(const struct recording *recording, json_t *marks)
     add_mark(marks, recording->clock.tick, "retune", &words);
 }
 
+static void mark_preset(const struct unit_config *unit, int number, uint64_t tick, json_t *marks)
+{
+    struct buffer words = {0};
+    buffer_printf(&words, "%s: preset %d, %s", unit->name, number,
+                  number ? unit_preset_name(unit, number) : "its own tuning");
+    add_mark(marks, tick, "retune", &words);
+}
+
 void marker_look(struct marker *marker, const struct recording *recording, json_t *marks)
 {
     const struct config *config = recording->config;
@@ -91,7 +99,12 @@ void marker_look(struct marker *marker, const struct recording *recording, json_
             explain_fault(config, (int)fault, out[COMMON_OUTPUT(fault_detail)], &words);
             add_mark(marks, recording->clock.tick, "fault", &words);
         }
+        double preset = out[COMMON_OUTPUT(active_preset)];
+        if (marker->has_begun && preset != marker->presets[i] && preset >= 0 &&
+            preset <= unit->presets.count)
+            mark_preset(unit, (int)preset, recording->clock.tick, marks);
         marker->faults[i] = fault;
+        marker->presets[i] = preset;
     }
     marker->hash = config->hash;
     marker->has_begun = true;

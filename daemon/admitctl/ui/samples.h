@@ -28,7 +28,7 @@ bool samples_reply(struct samples *samples, json_t *head, const struct api_call 
 struct marker {
     bool has_begun;
     uint32_t hash;
-    double faults[MAX_UNITS];
+    double faults[MAX_UNITS], presets[MAX_UNITS];
 };
 
 /* After each ITEM_TICK: appends {tick, kind, text} for what is new. Only the latest are kept. */

@@ -2,7 +2,7 @@
 // from a configuration: legends and titles are ours.
 
 import {h, refill, swatch} from './dom.js';
-import {number} from './format.js';
+import {clamp, number} from './format.js';
 
 const COLOURS = ['#1f77d0', '#e8590c', '#2b9348', '#c2298a', '#8a5cf0', '#0c9aa8', '#b08500',
   '#7a8494'];
@@ -23,6 +23,7 @@ export function colourOf(index) {
  * @property {{name: string, colour: string, isDashed?: boolean}[]} series
  * @property {number[][]} rows x, and a value for each of the series
  * @property {Pair} xRange
+ * @property {Pair} [yRange] by default, that of the rows
  * @property {string} xUnit
  * @property {boolean} [isLogarithmic] in y
  * @property {string[]} [words] for the whole values of y
@@ -44,8 +45,8 @@ function paddedRange(rows) {
   return least === most ? [least - 0.5, most + 0.5] : [least - pad, most + pad];
 }
 
-/** @param {Drawing} drawing */
-function optionsFor({series, rows, xRange, xUnit, isLogarithmic, words, underlay}) {
+/** @param {Drawing} drawing @param {number} height in pixels */
+function optionsFor({series, rows, xRange, yRange, xUnit, isLogarithmic, words, underlay}, height) {
   const labels = series.map((_, index) => `s${index}`);
   const yLabel = (/** @type {number} */ y) =>
     words ? words[y] || '' : number(Math.abs(y) < 1e-14 ? 0 : y, 6);
@@ -57,13 +58,14 @@ function optionsFor({series, rows, xRange, xUnit, isLogarithmic, words, underlay
     series: Object.fromEntries(series.map(({isDashed}, index) =>
       [labels[index], {strokePattern: isDashed ? [6, 4] : null}])),
     dateWindow: xRange,
-    valueRange: isLog ? [null, null] : paddedRange(rows),
+    valueRange: isLog ? [null, null] : paddedRange(yRange ? [[0, ...yRange]] : rows),
     logscale: isLog,
     underlayCallback: underlay || null,
     axes: {
       x: {axisLabelWidth: 70, pixelsPerLabel: 80, axisLabelFormatter:
         (/** @type {number} */ x) => `${number(Math.abs(x) < 1e-12 ? 0 : x, 6)} ${xUnit}`},
-      y: {axisLabelWidth: Y_AXIS_WIDTH, pixelsPerLabel: 17, axisLabelFormatter: yLabel},
+      y: {axisLabelWidth: Y_AXIS_WIDTH, pixelsPerLabel: clamp(height / 9, 17, 40),
+        axisLabelFormatter: yLabel},
     },
   };
 }
@@ -86,7 +88,7 @@ export class Chart {
   draw(drawing) {
     refill(this.legend, h('b', {}, drawing.title),
       ...drawing.series.map(({name, colour}) => name && h('span', {}, swatch(colour), name)));
-    const options = optionsFor(drawing);
+    const options = optionsFor(drawing, this.surface.clientHeight);
     if (this.graph) {
       this.graph.updateOptions(options);
     } else if (this.surface.clientWidth) {

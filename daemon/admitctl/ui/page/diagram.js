@@ -14,6 +14,7 @@ const WIDTH = 196, HEIGHT = 112, ACROSS = 244, DOWN = 164, LINE = 19;
  * @property {Record<string, string>} shows signals by their labels; it needs the first to be drawn
  * @property {string[]} [clamps] names of warnings, or of signals that are not 0 while it holds back
  * @property {string[]} [feeds] titles of other blocks
+ * @property {string} [orElse] the block that it feeds if the unit lacks those
  * @property {string} [keys] words that find its parameters
  */
 
@@ -57,13 +58,13 @@ const ARM = [
     clamps: ['velocityLimit', 'accelerationLimit', 'springLimit'], shows: vector('twist/', 'v')},
   {title: 'Rotation', at: [2, 1], feeds: ['Workspace'], keys: 'rotation',
     shows: vector('twist/r', 'ω')},
-  {title: 'Workspace', at: [3, 0], feeds: ['Singularity', 'Tool pose'], clamps: ['heldByWalls'],
-    keys: 'workspace', shows: {walls: 'heldByWalls'}},
+  {title: 'Workspace', at: [3, 0], feeds: ['Singularity'], orElse: 'Tool pose',
+    clamps: ['heldByWalls'], keys: 'workspace', shows: {'wall bits': 'heldByWalls'}},
   {title: 'Singularity', at: [4, 0], feeds: ['Joints'], clamps: ['heldBySingularity'],
     keys: 'singularity', shows: {dexterity: 'dexterity'}},
   {title: 'Joints', at: [4, 1], feeds: ['Tool pose'], clamps: ['heldByJoints'], keys: 'joints',
-    shows: {'at a limit': 'heldByJoints', 'lag': 'followingError'}},
-  {title: 'Tool pose', at: [3, 2], keys: 'tool', shows: vector('pose/', '')},
+    shows: {'joint bits': 'heldByJoints', 'lag': 'followingError'}},
+  {title: 'Tool pose', at: [4, 2], keys: 'tool', shows: vector('pose/', '')},
 ];
 
 /** From the side or the end of one block to the next, with at most one corner.
@@ -111,8 +112,11 @@ function picture(blocks, drawn) {
   return svg('svg', {viewBox: [x, y, width, height].join(' '), width, class: 'diagram'},
     svg('marker', {id: 'tip', viewBox: '0 0 10 10', refX: 10, refY: 5, markerWidth: 6,
       markerHeight: 6, orient: 'auto'}, svg('path', {d: 'M0,0L10,5L0,10z'})),
-    ...blocks.flatMap(({at, feeds = []}) =>
-      blocks.filter(({title}) => feeds.includes(title)).map((to) => wire(at, to.at))),
+    ...blocks.flatMap(({at, feeds = [], orElse}) => {
+      const fed = blocks.filter(({title}) => feeds.includes(title));
+      return (fed.length ? fed : blocks.filter(({title}) => title === orElse))
+        .map((to) => wire(at, to.at));
+    }),
     ...drawn);
 }
 

@@ -15,10 +15,16 @@ const RUNNING_COLOUR = '#7a8494';
 function figuresIn({report}, preset) {
   const parts = report.split('\n\n');
   const part = parts.find((text) => text.includes(`, preset ${preset}, `)) || parts[1] || '';
-  return new Map(part.split('\n').filter((line) => line.startsWith('  ')).map((line) => {
-    const [, label, value] = line.match(/^ {2}(.{20}\S*) +(.*)$/) || ['', line, ''];
-    return [label.trim(), value];
-  }));
+  /** @type {Map<string, string>} */
+  const figures = new Map();
+  let heading = '';
+  for (const line of part.split('\n').filter((text) => text.startsWith('  '))) {
+    const [, label, value] = line.match(/^(.{22}\S*) +(.*)$/) || ['', line, ''];
+    const isNested = line.startsWith('    ');
+    if (!isNested) heading = label.trim();
+    if (value) figures.set(isNested ? `${heading}: ${label.trim()}` : heading, value);
+  }
+  return figures;
 }
 
 /** @param {string} text about a place in the dump, which nobody sees */
@@ -123,10 +129,12 @@ export class Preview {
   /** @param {number} preset @param {Verdict} running @param {Verdict | undefined} changed */
   showCheck(preset, running, changed) {
     const now = figuresIn(running, preset), next = figuresIn(changed || running, preset);
-    const labels = [...new Set([...now.keys(), ...next.keys()])];
+    const differs = (/** @type {string} */ label) => now.get(label) !== next.get(label);
+    const labels = [...new Set([...now.keys(), ...next.keys()])]
+      .sort((one, other) => Number(differs(other)) - Number(differs(one)));
     refill(this.figures, table(changed ? ['', 'running', 'after Apply'] : [], labels.map((label) =>
       [label, now.get(label), ...changed
-        ? [now.get(label) === next.get(label) ? 'the same' : h('b', {}, next.get(label))] : []])));
+        ? [differs(label) ? h('b', {}, next.get(label)) : 'the same'] : []])));
     const old = warningsIn(running), warnings = warningsIn(changed || running);
     refill(this.warnings, !warnings.length && h('p', {class: 'good'}, 'No warnings.'),
       ...warnings.map((text) => h('p', {class: 'warn'}, text)));

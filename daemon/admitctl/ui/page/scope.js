@@ -58,6 +58,7 @@ export class Scope {
     this.pause = button('Pause', () => this.setPaused(!this.feed.isPaused), {class: 'primary'});
     this.width = h('output', {class: 'width', 'aria-label': 'Time in sight'});
     this.hasCursors = h('input', {type: 'checkbox', onchange: this.redraw});
+    this.cursorChoice = h('label', {}, this.hasCursors, ' Cursors');
     this.cursors = [cursorSlider('A', 0.3, this.redraw), cursorSlider('B', 0.7, this.redraw)];
     this.note = h('span', {id: 'scope-note', role: 'status'});
     this.marks = h('div', {class: 'marks'});
@@ -68,12 +69,13 @@ export class Scope {
         button('−', () => this.zoom(2), {'aria-label': 'Zoom out'}), this.width,
         button('+', () => this.zoom(0.5), {'aria-label': 'Zoom in'}),
         this.mode, this.yChoice, this.xChoice, this.highest,
-        h('label', {}, this.hasCursors, ' Cursors'), ...this.cursors, this.trigger.element,
+        this.cursorChoice, ...this.cursors, this.trigger.element,
         button('CSV', () => this.save()), this.note),
       this.list.element, this.plots);
 
     listenToGestures(this);
     on('status', () => link.status || this.redraw());
+    on('unit', () => this.followUnit());
     on('schema', () => this.feed.record || this.offerLiveSignals());
   }
 
@@ -92,6 +94,15 @@ export class Scope {
       .filter((path) => signals.has(path));
     this.schema = link.schema;
     this.list.offer(signals, remembered.length ? remembered : firstChoice(link.schema, link.unit));
+  }
+
+  /** The signals follow the choice of unit, until the user has picked others. */
+  followUnit() {
+    const {schema} = link, chosen = this.list.chosen.join();
+    if (!schema || this.feed.record) return;
+    if (schema.units.some(({name}) => firstChoice(schema, name).join() === chosen)) {
+      this.list.offer(this.list.signals, firstChoice(schema, link.unit));
+    }
   }
 
   /** @param {string[]} paths */
@@ -216,6 +227,7 @@ export class Scope {
   drawControls(sight) {
     const {record, isPaused, trouble} = this.feed, missing = sight.trace.missingIn(sight.range);
     this.xChoice.hidden = this.yChoice.hidden = this.mode.value !== 'against';
+    this.cursorChoice.hidden = this.mode.value !== 'time';
     this.highest.hidden = this.mode.value !== 'spectrum';
     this.cursors.forEach((slider) => slider.hidden = !sight.cursors.length);
     this.trigger.element.hidden = record !== '';

@@ -18,13 +18,14 @@ export function againstPanel(sight, xPath, yPath) {
   const xs = sight.trace.valuesIn(xPath, sight.range);
   const ys = sight.trace.valuesIn(yPath, sight.range);
   const [left, right] = extremes(xs).map((x) => x || 0).sort((a, b) => a - b);
-  const pad = Math.max((right - left) * 0.05, 1e-6), [one, other] = extremes(ys);
+  const pad = Math.max((right - left) * 0.05, 1e-6);
   const colour = colourOf(sight.paths.indexOf(yPath));
   return [{
     title: unitOf(sight, yPath),
     series: [{name: `${yPath} against ${xPath}`, colour}],
-    // dygraphs draws only what has x rising, so it gets just the extent, and the curve is ours.
-    rows: [[left, one], [(left + right) / 2, NaN], [right, other]],
+    // dygraphs draws only what has x rising, so the axes are its part, and the curve is ours.
+    rows: [],
+    yRange: extremes(ys),
     xRange: [left - pad, right + pad],
     xUnit: unitOf(sight, xPath),
     underlay(pen, _, graph) {

@@ -11,7 +11,7 @@ export class Trigger {
     this.level = h('input', {'aria-label': 'Trigger level', value: '1', class: 'short',
       oninput: () => this.show()});
     this.signal = select('Trigger signal', [], () => {});
-    this.button = button('Arm', () => {
+    this.button = button('Arm the trigger', () => {
       this.setArmed(!this.isArmed);
       if (this.isArmed) onArm();
     });
@@ -41,7 +41,7 @@ export class Trigger {
     this.level.setAttribute('aria-invalid', String(isBad));
     this.button.disabled = isBad && !this.isArmed;
     this.button.setAttribute('aria-pressed', String(this.isArmed));
-    setText(this.button, this.isArmed ? 'Disarm' : 'Arm');
+    setText(this.button, this.isArmed ? 'Disarm' : 'Arm the trigger');
   }
 
   /** The tick at which it fires, among those that are new; else NaN.
