@@ -1,5 +1,6 @@
 """Runs the real binaries. The fixtures in conftest.py start and clean up daemons."""
 
+import contextlib
 import json
 import os
 import signal
@@ -150,6 +151,19 @@ class Daemon:
 
     def wait_for_log(self, text):
         wait_until(lambda: text in self.log, f"{text!r} in the log")
+
+    @contextlib.contextmanager
+    def recorded(self, file):
+        """Records in full from before its body until the daemon stops or the body ends."""
+        with subprocess.Popen([ADMITCTL, "--runtime-dir", self.runtime_dir, "record", "--full",
+                               file], stdout=subprocess.DEVNULL) as recorder:
+            try:
+                wait_until(lambda: file.exists() and file.stat().st_size > 5000, "the recording")
+                yield
+                if not self.process:
+                    recorder.wait(PATIENCE)
+            finally:
+                recorder.terminate()
 
     def client(self):
         """A libadmit connection."""

@@ -1,7 +1,6 @@
 """A second kind of unit, test/toy/puck.c, through everything that must know only units."""
 
 import contextlib
-import subprocess
 
 import pytest
 from pymodbus.client import ModbusTcpClient
@@ -74,16 +73,13 @@ def test_it_is_retained_and_stops_with_an_axis_of_its_group(start_daemon):
 def test_its_recording_replays_bit_for_bit(start_daemon, tmp_path):
     daemon = start_daemon(with_puck(2))
     full = tmp_path / "full.rec"
-    with subprocess.Popen([harness.ADMITCTL, "--runtime-dir", daemon.runtime_dir, "record",
-                           "--full", full], stdout=subprocess.DEVNULL) as recorder:
-        wait_until(lambda: full.exists() and full.stat().st_size > 10000, "the recording")
+    with daemon.recorded(full):
         with daemon.client() as client:
             start_sliding(client)
             daemon.ctl("set", "p/damping", 50)
             client["p/count"] = 1
             exchange_until(client, lambda: client["p/position"] > 0.53)
         daemon.stop()
-        recorder.wait(harness.PATIENCE)
     replay = admitctl("replay", full, "--signals", "p/counted,p/position")
     assert "bit for bit" in replay.stderr
     _, counted, position = map(float, replay.stdout.splitlines()[-1].split(","))

@@ -202,7 +202,7 @@ static bool validate_puck(struct loader *loader, struct unit_config *unit)
 }
 
 const struct kind_row unit_kinds[] = {
-    {&axis_kind, validate_axis, link_axis, NULL},
-    {&puck_kind, validate_puck, NULL, NULL},
+    {.kind = &axis_kind, .validate = validate_axis, .link = link_axis},
+    {.kind = &puck_kind, .validate = validate_puck},
     {0},
 };
