@@ -29,6 +29,7 @@ os.environ.setdefault("ADMIT_LIBRARY", str(BUILD / "libadmit.so"))
 sys.path.insert(0, str(ROOT / "daemon/client"))
 import admit  # noqa: E402
 
+REQUIRE_ALL = os.environ.get("ADMITD_REQUIRE_ALL") == "1"
 SANITIZED = any(mark in ADMITD.read_bytes() for mark in (b"__asan_init", b"__tsan_init"))
 
 

@@ -10,8 +10,8 @@ import pymodbus
 import pytest
 from pymodbus.client import ModbusTcpClient
 
-from harness import (FAULTED, IDLE, PATIENCE, RUNNING, WAITING, admitctl, axis, configuration,
-                     run, wait_until)
+from harness import (FAULTED, IDLE, PATIENCE, REQUIRE_ALL, RUNNING, WAITING, admitctl, axis,
+                     configuration, run, wait_until)
 from modbus_client import (ACTUATOR, CLEAR_FAULT, CONTROL, ECHO, FAULT, FORCE, HEARTBEAT, POSITION,
                            REFERENCE, RUN, STATE, STATUS, VELOCITY, WARNINGS, Client, cycles,
                            exchange_pdu, frame, serve, write_pdu)
@@ -123,7 +123,7 @@ def test_the_header_follows_reloads(start_daemon):
 
 def test_the_servers_thread_gets_its_priority(start_daemon):
     daemon = serve(start_daemon, modbus={"priority": 7})
-    if "not real-time" in daemon.log:
+    if "not real-time" in daemon.log and not REQUIRE_ALL:
         pytest.skip("real time is not granted here")
     thread, = (int(task.name) for task in Path(f"/proc/{daemon.process.pid}/task").iterdir()
                if (task / "comm").read_text().strip().endswith("modbus"))

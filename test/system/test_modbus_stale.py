@@ -8,11 +8,12 @@ from pathlib import Path
 import pytest
 
 from harness import FAULTED, IDLE, RUNNING, WAITING, axis, wait_until
-from modbus_client import (CLEAR_FAULT, CONTROL, FORCE, HEARTBEAT, POSITION, REFERENCE, RUN, STATE,
-                           Client, Refused, frame, serve, write_pdu)
+from modbus_client import (ACTUATOR, CLEAR_FAULT, CONTROL, FORCE, HEARTBEAT, POSITION, REFERENCE,
+                           RUN, STATE, Client, Refused, frame, serve, write_pdu)
 
 TIMEOUT = 0.25
 BUSY = 6
+ACTUATOR_POSITION = 1058
 PUSH = frame(write_pdu(CONTROL, struct.pack(">HHf", RUN, 7, -40)))
 
 
@@ -68,6 +69,28 @@ def test_clearing_the_fault_of_a_client_that_went_does_not_resume_its_push(daemo
 
     wait_until(clear)
     assert after_some_ticks(other) == (IDLE, held)
+
+
+def test_a_demand_that_was_left_does_not_move_the_actuator_for_the_next_client(start_daemon):
+    daemon = serve(start_daemon, axis(watchdog={"timeout": TIMEOUT}, admittance=None,
+                                      actuator={**ACTUATOR, "rateLimit": 0.05}))
+    gone, other = Client(daemon.port), Client(daemon.port)
+    gone.write(CONTROL, "HHff", RUN, 1, 0, 0.9)
+    wait_until(lambda: other.read(STATE) == FAULTED)
+    outlast_the_watchdog()
+    held = other.read(ACTUATOR_POSITION, "f")
+
+    def cycle(control):
+        other.heartbeat += 1
+        other.write(CONTROL, "HH", control, other.heartbeat)
+        return other.read(STATE)
+
+    wait_until(lambda: cycle(other.heartbeat % 2 * CLEAR_FAULT) == IDLE)
+    wait_until(lambda: cycle(RUN) == RUNNING)
+    tick = other.read(2, "I")
+    wait_until(lambda: cycle(RUN) and other.read(2, "I") > tick + 100)
+    assert 0 < held < 0.5
+    assert other.read(ACTUATOR_POSITION, "f") == pytest.approx(held, abs=1e-4)
 
 
 def test_a_force_that_was_left_does_not_move_the_next_clients_start(daemon):

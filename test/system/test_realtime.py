@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from harness import (FAULTED, FORCE, POSITION, RUNNING, SANITIZED, VELOCITY, admittance, axis,
-                     configuration, exchange_until, run, start_pushing, with_shm)
+from harness import (FAULTED, FORCE, POSITION, REQUIRE_ALL, RUNNING, SANITIZED, VELOCITY,
+                     admittance, axis, configuration, exchange_until, run, start_pushing, with_shm)
 
 needs_rights = pytest.mark.skipif(
-    os.geteuid() != 0 or run("chrt", "-f", "80", "true", check=False).returncode != 0,
+    not REQUIRE_ALL and (os.geteuid() != 0
+                         or run("chrt", "-f", "80", "true", check=False).returncode != 0),
     reason="this needs root and SCHED_FIFO")
 unsanitized = pytest.mark.skipif(SANITIZED, reason="a sanitizer replaces the allocator and mlock")
 # Root keeps its rights through capabilities, whatever its limits.

@@ -1,12 +1,11 @@
 """Runs the compilers and interpreters that take admitctl's exports."""
 
-import os
 import shutil
 import subprocess
 
 import pytest
 
-from harness import admitctl
+from harness import REQUIRE_ALL, admitctl
 
 OCTAVE = "octave-cli --norc --no-history --quiet"
 
@@ -19,7 +18,7 @@ def run_tool(command, folder, stdin=""):
     """A tool that is missing skips the test, or fails it where all are required."""
     words = command.split()
     if not words[0].startswith("./") and not shutil.which(words[0]):
-        missing = pytest.fail if os.environ.get("ADMITD_REQUIRE_ALL") == "1" else pytest.skip
+        missing = pytest.fail if REQUIRE_ALL else pytest.skip
         missing(f"{words[0]} is not installed")
     result = subprocess.run(
         words, cwd=folder, input=stdin, capture_output=True, text=True, timeout=600

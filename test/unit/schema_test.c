@@ -27,8 +27,9 @@ static void check_default(const struct param *row, const char *fallback)
         ck_assert_ptr_nonnull(strstr(text.data, first.texts.at[0]));
     } else {
         ck_assert(value_parse(row, text.data, &second, &error));
-        ck_assert(memcmp(first.texts.at, second.texts.at, sizeof first.texts.at) == 0 &&
-                  first.texts.count == second.texts.count);
+        ck_assert_msg(memcmp(first.texts.at, second.texts.at, sizeof first.texts.at) == 0 &&
+                          first.texts.count == second.texts.count,
+                      "%s: %s came back from %s", row->key, fallback, text.data);
     }
     buffer_free(&text);
 }
