@@ -100,7 +100,7 @@ bool exchange_is_paced_by_modbus(const struct exchange *exchange);
 
 /*
  * The Modbus thread's: hands its inputs to the next tick, and triggers that tick if the clock is
- * paced by Modbus and `paces` has risen. A snapshot whose facts.paces has reached it is the answer.
+ * paced by Modbus and `paces` has risen. A view whose facts.paces has reached it is the answer.
  */
 void exchange_publish_modbus(struct exchange *exchange, const struct modbus_inputs *inputs);
 

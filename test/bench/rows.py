@@ -9,10 +9,11 @@ import time
 from pathlib import Path
 
 import hal
-from bed import (CLIENT_PRIORITY, OTHER_CPU, SERVER_PRIORITY, TICK_CPU, TICK_PRIORITY, background,
-                 in_turns, machine, modbus_on, need_program, need_realtime, on, program, running,
-                 sample, scratch, tick_file, written)
+from bed import (CLIENT_PRIORITY, OTHER_CPU, SERVER_PRIORITY, TICK_CPU, TICK_PRIORITY, Skip,
+                 background, in_turns, machine, modbus_on, need_program, need_realtime, on, program,
+                 running, sample, scratch, tick_file, written)
 from harness import ADMITCTL, RUNNING, free_port, wait_until
+from released import build_released
 from report import as_reported
 
 SPIN = "200us"
@@ -140,6 +141,22 @@ def states(table, rounds):
     moving = table.times("moving", times["moving-6"])
     for motion in ("decaying", "limit"):
         table.ratio(table.times(motions[motion], times[f"{motion}-6"]), moving, "p50", 1.05)
+
+
+def release(table, rounds):
+    """Engine step, beside the first release"""
+    folder = build_released("build/test/bench/engine_bench")
+    if not folder:
+        raise Skip("this checkout has no history to build the release from")
+    for count in (6, 64):
+        with scratch() as files:
+            def turn(bench):
+                return sample(*on(TICK_CPU), bench, 2000, written(machine(count), files),
+                              "moving")[f"moving-{count}"]
+            times = in_turns(TURNS * rounds, today=lambda: turn(program("engine")),
+                             then=lambda: turn(folder / "test/bench/engine_bench"))
+        baseline = table.times(f"{count} axes, release 0.1.0", times["then"])
+        table.ratio(table.times(f"{count} axes", times["today"]), baseline, "p50", 1.02)
 
 
 def arm(table, rounds):
@@ -318,5 +335,5 @@ def memory(table, rounds):
 
 
 ROWS = {row.__name__: row
-        for row in (wake, actuator, admittance, scaling, states, arm, tick, modbus, shm, datagram,
-                    stream, memory)}
+        for row in (wake, actuator, admittance, scaling, states, release, arm, tick, modbus, shm,
+                    datagram, stream, memory)}

@@ -72,8 +72,9 @@ def test_clearing_the_fault_of_a_client_that_went_does_not_resume_its_push(daemo
 
 
 def test_a_demand_that_was_left_does_not_move_the_actuator_for_the_next_client(start_daemon):
-    daemon = serve(start_daemon, axis(watchdog={"timeout": TIMEOUT}, admittance=None,
-                                      actuator={**ACTUATOR, "rateLimit": 0.05}))
+    alone = axis(watchdog={"timeout": TIMEOUT}, actuator={**ACTUATOR, "rateLimit": 0.05})
+    del alone["admittance"]
+    daemon = serve(start_daemon, alone)
     gone, other = Client(daemon.port), Client(daemon.port)
     gone.write(CONTROL, "HHff", RUN, 1, 0, 0.9)
     wait_until(lambda: other.read(STATE) == FAULTED)

@@ -37,6 +37,7 @@ def exercise(daemon):
         start_pushing(client)
         daemon.ctl("set", "x/admittance/massLookup/y", "3", "x/actuator/rateLimit", "1")
         daemon.ctl("tare", "x")
+        exchange_until(client, lambda: client["x/tareOffset"] != 0 and not client["x/taring"])
         daemon.ctl("record", "--duration", "50ms")
         client[FORCE] = 100
         exchange_until(client, lambda: client["x/state"] == FAULTED)

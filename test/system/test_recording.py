@@ -371,7 +371,7 @@ def test_another_tuning_is_in_force_from_the_first_tick(tmp_path):
     (lambda config: config.update(period="1ms"), "period"),
     (lambda config: config["axes"][0].pop("world"), "x/world"),
     (lambda config: config["axes"][0]["actuator"].update(minDeflection=5, maxDeflection=6),
-     "exclude the recorded position")])
+     "does not fit the recorded position")])
 def test_another_layout_is_refused_by_name(tmp_path, edit, words):
     done = admitctl("replay", GOLDEN, "--config", golden_tuning(tmp_path, edit), check=False)
     assert (done.returncode, done.stdout) == (1, "") and words in done.stderr, done.stderr
@@ -381,7 +381,7 @@ def test_another_layout_is_refused_by_name(tmp_path, edit, words):
     (lambda data: data[:-500], 0, "cut short; this is its last whole tick"),
     (lambda data: data[:3000], 1, "cut short before its first tick"),
     (lambda data: data[:-500] + b"?" * 8 + data[-492:], 1, "damaged at byte"),
-    (lambda data: data[:8] + b"\2" + data[9:], 1, "version 2"),
+    (lambda data: data[:8] + b"\3" + data[9:], 1, "version 3"),
     (lambda data: b"time,x/state\n0,1\n", 1, "not a flight record"),
     (lambda data: b"", 1, "not a flight record"),
     # Sound chunks, but an input now goes to another place.

@@ -498,8 +498,9 @@ def test_tare_and_reset_by_command(start_daemon):
         start_pushing(client, force=4)
         assert "only when the axis is idle" in daemon.ctl("reset", "x", check=False).stderr
         daemon.ctl("tare", "x")
+        exchange_until(client, lambda: client["x/admittance/sensedForce"] == 0, "the tare")
         exchange_until(client, lambda: abs(client[VELOCITY]) < 1e-9, "the creep to end")
-        assert (client["x/state"], client["x/admittance/sensedForce"]) == (RUNNING, 0)
+        assert client["x/state"] == RUNNING
 
         client["x/run"] = 0
         exchange_until(client, lambda: client["x/state"] == 4)
