@@ -2,7 +2,7 @@
 # make test       every test; test-unit, test-scenario and test-system run one kind
 # SANITIZE=address,undefined and WERROR=1 change the flags; give each variant its own BUILD.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 # Debian's Python modules are only visible to Debian's own interpreter.
