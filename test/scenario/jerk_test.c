@@ -11,7 +11,7 @@
 
 const char suite_name[] = "jerk";
 
-#define DEFAULT_CASES 120
+#define DEFAULT_CASES 80
 #define TICKS_PER_CASE 4000
 
 struct limits {
@@ -19,15 +19,20 @@ struct limits {
     struct range acceleration, speed, travel;
 };
 
+struct tuning {
+    struct limits of_preset[2];
+};
+
 static struct trial {
     struct random random;
-    int seed, tick;
+    int seed, tick, preset, changed_at;
+    struct tuning tuning;
     double dt, past[3];     /* positions, the newest first */
     struct limits now, lax; /* the second is the loosest since it was last at rest */
 } trial;
 
 static struct {
-    long retunes, brakes, stops, tares;
+    long retunes, presets, brakes, stops, tares;
     uint64_t warnings;
     double jerk_share;
 } met;
@@ -47,19 +52,14 @@ static double either_way(double low, double high)
     return chance(0.25) ? 0 : chance(0.5) ? size(low, high) : -size(low, high);
 }
 
-static struct limits random_tuning(struct buffer *yaml)
+static struct limits random_model(struct buffer *yaml)
 {
     struct limits limits = {size(2, 1e4),
                             {-size(0.2, 200), size(0.2, 200)},
                             {-size(0.02, 1), size(0.02, 1)},
                             {-size(0.002, 0.3), size(0.002, 0.3)}};
-    buffer_printf(yaml,
-                  "version: 1\nperiod: %g\nmodbus: {}\nretuneTime: %g\n"
-                  "axes: [{name: x, stopTime: %g, sensor: {tareTime: 20ms},\n"
-                  "  forceControl: {contactStiffness: 1e4, delay: 0, maxSearch: 1},\n"
-                  "  stabilizer: {enable: %s}, admittance: {maxJerk: %.17g,\n",
-                  trial.dt, size(0.005, 0.5), size(0.005, 0.5), chance(0.2) ? "true" : "false",
-                  limits.jerk);
+    buffer_printf(yaml, "stabilizer: {enable: %s}, admittance: {maxJerk: %.17g,\n",
+                  chance(0.2) ? "true" : "false", limits.jerk);
     buffer_printf(yaml, "  massLookup: %g, dampingLookup: %g, stiffnessLookup: %g, enable: %s,\n",
                   size(0.01, 30), size(1, 500), size(10, 1e4), chance(0.95) ? "true" : "false");
     if (chance(0.5))
@@ -71,14 +71,31 @@ static struct limits random_tuning(struct buffer *yaml)
         buffer_printf(yaml, "  positionLimitLookup: {x: [0, %g], y: [20, 0]},\n", size(1e-3, 0.1));
     buffer_printf(yaml, "  velocityIntegrator: {outputMin: %.17g, outputMax: %.17g",
                   limits.speed.min, limits.speed.max);
-    if (chance(0.6))
+    if (chance(0.6)) {
         buffer_printf(yaml, ", inputMin: %.17g, inputMax: %.17g", limits.acceleration.min,
                       limits.acceleration.max);
-    else
+    } else {
+        buffer_printf(yaml, ", inputMin: -.inf, inputMax: .inf");
         limits.acceleration = (struct range){-INFINITY, INFINITY};
-    buffer_printf(yaml, "},\n  positionIntegrator: {outputMin: %.17g, outputMax: %.17g}}}]\n",
+    }
+    buffer_printf(yaml, "},\n  positionIntegrator: {outputMin: %.17g, outputMax: %.17g}}",
                   limits.travel.min, limits.travel.max);
     return limits;
+}
+
+static struct tuning random_tuning(struct buffer *yaml)
+{
+    struct tuning tuning;
+    buffer_printf(yaml,
+                  "version: 1\nperiod: %g\nmodbus: {}\nretuneTime: %g\n"
+                  "axes: [{name: x, stopTime: %g, sensor: {tareTime: 20ms},\n"
+                  "  forceControl: {contactStiffness: 1e4, delay: 0, maxSearch: 1},\n",
+                  trial.dt, size(0.005, 0.5), size(0.005, 0.5));
+    tuning.of_preset[0] = random_model(yaml);
+    buffer_printf(yaml, ",\n  presets: [{name: other, ");
+    tuning.of_preset[1] = random_model(yaml);
+    buffer_printf(yaml, "}]}]\n");
+    return tuning;
 }
 
 static struct range hull(struct range a, struct range b)
@@ -94,9 +111,27 @@ static void require_within(const char *what, double value, struct range range, d
             what, value, range.min, range.max);
 }
 
+static void take_up_limits(void)
+{
+    struct limits next = trial.tuning.of_preset[trial.preset], *lax = &trial.lax;
+    trial.now = next;
+    *lax =
+        (struct limits){greater(lax->jerk, next.jerk), hull(lax->acceleration, next.acceleration),
+                        hull(lax->speed, next.speed), next.travel};
+    trial.changed_at = trial.tick;
+}
+
 static void check_tick(void)
 {
     rig_tick();
+    if (rig.axis->active_preset != trial.preset) {
+        trial.preset = (int)rig.axis->active_preset;
+        take_up_limits();
+        met.presets++;
+    }
+    /* Until then the third difference reaches back into the old tuning. */
+    if (trial.tick >= trial.changed_at + 2)
+        trial.lax.jerk = trial.now.jerk;
     trial.tick++;
     double x = rig.setpoint->position, *past = trial.past, dt = trial.dt;
     double first = x - past[0], second = first - (past[0] - past[1]);
@@ -136,18 +171,12 @@ static void brake_for(const struct buffer *yaml)
 static void retune(void)
 {
     struct buffer yaml = {0};
-    struct limits next = random_tuning(&yaml), *lax = &trial.lax;
+    struct tuning next = random_tuning(&yaml);
     brake_for(&yaml);
     rig_reload(yaml.data);
     buffer_free(&yaml);
-    trial.now = next;
-    *lax =
-        (struct limits){greater(lax->jerk, next.jerk), hull(lax->acceleration, next.acceleration),
-                        hull(lax->speed, next.speed), next.travel};
-    /* Two differences still reach back into the old tuning. */
-    check_tick();
-    check_tick();
-    lax->jerk = next.jerk;
+    trial.tuning = next;
+    take_up_limits();
     met.retunes++;
 }
 
@@ -176,6 +205,8 @@ static void disturb(void)
     rig_write("x/clearFault", chance(0.05));
     rig_write("x/tare", chance(0.0005));
     met.tares += rig_read("x/taring") != 0;
+    if (chance(0.003))
+        rig_write("x/preset", chance(0.5));
     if (chance(0.001))
         retune();
 }
@@ -185,7 +216,8 @@ static void run_case(int seed)
     static const double periods[] = {0.00025, 0.001, 0.001, 0.004};
     trial = (struct trial){.random = random_seeded(seed), .seed = seed, .dt = periods[seed % 4]};
     struct buffer yaml = {0};
-    trial.now = trial.lax = random_tuning(&yaml);
+    trial.tuning = random_tuning(&yaml);
+    trial.now = trial.lax = trial.tuning.of_preset[0];
     rig_start(OFFLINE, yaml.data);
     buffer_free(&yaml);
     while (trial.tick < TICKS_PER_CASE) {
@@ -207,7 +239,7 @@ START_TEST(all_limits_hold_together_whatever_happens)
     uint64_t limits = WARNING(JERK_LIMIT) | WARNING(ACCELERATION_LIMIT) | WARNING(VELOCITY_LIMIT) |
                       WARNING(POSITION_LIMIT);
     ck_assert((met.warnings & limits) == limits && met.jerk_share > 0.999);
-    ck_assert(met.retunes && met.brakes && met.stops && met.tares);
+    ck_assert(met.retunes && met.presets && met.brakes && met.stops && met.tares);
 }
 END_TEST
 

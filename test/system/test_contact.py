@@ -4,12 +4,14 @@ import csv
 import io
 import os
 import re
+import time
 
 import pytest
 import yaml
 
-from harness import (BUILD, FORCE, PATIENCE, POSITION, REFERENCE, ROOT, admitctl, admittance, axis,
-                     configuration, exchange_until, run, with_shm)
+from harness import (BUILD, FORCE, PATIENCE, POSITION, REFERENCE, ROOT, admit, admitctl, admittance,
+                     axis, configuration, exchange_until, run, wait_until, with_shm)
+from modbus_client import RUN, Client, serve
 
 CONTROL = {"approachSpeed": 0.015, "contactStiffness": 70000, "delay": "14ms"}
 GUARDS = {"guardedStart": True, "maxForce": 60}
@@ -142,3 +144,61 @@ def test_a_shared_memory_client_presses_and_its_end_halts_the_axis(start_daemon)
         assert "it is pressing" in daemon.ctl("tare", "x", check=False).stderr
     daemon.wait_for("x/state", 3)
     assert daemon.get(POSITION) == pytest.approx(0.0005 + 20 / 70000, abs=2e-5)
+
+
+def test_a_new_writer_inherits_the_load_and_the_limit_switch_but_no_target(start_daemon):
+    daemon = start_daemon(with_shm(axis()))
+    with daemon.client() as client:
+        client.claim("x")
+        client["x/payloadMass"], client["x/slowNegative"], client["x/forceTarget"] = 20, 1, 5
+        client.exchange(PATIENCE)
+    with daemon.client() as client:
+        wait_until(lambda: claims(client))
+        client[FORCE] = 20 * 9.81
+        exchange_until(client, lambda: client[FORCE] > 0)
+        assert client["x/admittance/sensedForce"] == 0
+        assert (client["x/slowNegative"], client["x/forceTarget"]) == (1, 0)
+
+
+def claims(client):
+    try:
+        client.claim("x")
+    except admit.Error:
+        return False
+    return True
+
+
+def test_a_plc_has_registers_for_all_of_it(start_daemon):
+    daemon = serve(start_daemon, axis(forceControl=CONTROL,
+                                      world={"wall": {"position": -0.0005, "side": "below",
+                                                      "stiffness": 70000}}))
+    plc = Client(daemon.port)
+    plc.write(1026, "4f", -20, 0.125, 0.25, 0.5)
+    plc.write(1000, "HHf24xf", RUN, 1, 0, 0)
+    wait_until(lambda: plc.read(1050) & 1 << 7)
+    assert [daemon.get(f"x/{name}") for name in ("forceTarget", "payloadMass", "slowPositive",
+                                                 "slowNegative")] == [-20, 0.125, 0.25, 0.5]
+
+
+def test_a_target_that_was_left_does_not_press_at_the_next_clients_start(start_daemon):
+    daemon = serve(start_daemon, axis(forceControl=CONTROL, watchdog={"timeout": 0.1}))
+    Client(daemon.port).write(1026, "f", 20)
+    time.sleep(0.2)
+    Client(daemon.port).write(1000, "HHf24xf", RUN, 1, 0, 0)
+    daemon.wait_for_log("dropped forceTarget of axis x")
+    daemon.wait_for("x/valid", 1)
+    assert daemon.get("x/forceTarget") == daemon.get(POSITION) == 0
+
+
+def test_a_recording_that_begins_in_mid_swing_replays_bit_for_bit(start_daemon, tmp_path):
+    grip = {"stiffness": 9000, "goal": {"x": [0, 0.1, 0.2], "y": [0, 0.01, 0]}}
+    daemon = serve(start_daemon, axis(
+        admittance=admittance(maxJerk=300), stabilizer={"enable": True, "delay": "14ms"},
+        retuneTime="60s", world={"grip": grip, "repeat": "200ms", "delay": "14ms"}))
+    plc = Client(daemon.port)
+    plc.write(1000, "HHf24xf", RUN, 1, 0, 0)
+    wait_until(lambda: plc.read(1090, "f") > 0)
+    plc.write(1028, "2f", 1, 0.9)
+    daemon.ctl("record", "--duration", "300ms", "--full", tmp_path / "x.rec")
+    trace = columns(admitctl("replay", tmp_path / "x.rec").stdout)
+    assert min(trace["x/addedDamping"]) > 0 and len(set(trace[POSITION])) > 100

@@ -104,7 +104,8 @@ double sense_force(const struct axis_tick *tick)
                                                         sensor->scale * axis->sensor.tare + 0.0};
 
     /* A reading too large to use counts as 0 for the model, but it is over any range. */
-    double raw = input_peek(&tick->common, FORCE_SLOT);
+    double raw =
+        tick->unit->warnings & WARNING(BAD_FORCE) ? input_peek(&tick->common, FORCE_SLOT) : 0;
     if (fabs(raw) > LARGEST)
         tick->unit->supervisor.calibrated_force = clamp(raw, -NO_LIMIT, NO_LIMIT);
     return force;
