@@ -42,3 +42,6 @@ axes:
       dampingLookup: 40
       measuredTorqueDeadZone: 2
       velocityIntegrator: {outputMin: -0.25, outputMax: 0.25}
+      positionIntegrator: {outputMin: -0.3, outputMax: 0.3}
+      velocityLimiterLookup: {x: [0, 0.05], y: [0.05, 1]}
+      torqueLimiter: {enable: true, min: -50, max: 50}

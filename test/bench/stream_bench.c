@@ -2,10 +2,8 @@
 #include <admit.h>
 #include <arpa/inet.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 
-#include "base/memory.h"
 #include "bench/series.h"
 #include "transport/device/io/bytes.h"
 #include "transport/device/rdt/wire.h"
@@ -106,25 +104,25 @@ static void start_stream(struct sensor *sensor, int port, const char *runtime_di
     }
 }
 
-/* For each tick, when it is first seen: how long a newer record than its own has been out. */
+/*
+ * For each tick, when it is first seen: the records that were sent after its own, in the stream's
+ * time. By the wall clock, a stall of this program would count as the daemon's lag.
+ */
 static void stream(struct sensor *sensor, int count)
 {
     struct series lags = series_create(count, "lag");
-    int64_t *sent_at = allocate(count + 1, sizeof *sent_at), start = clock_now();
-    uint32_t first = sensor->sequence + 1;
+    int64_t start = clock_now();
     uint64_t seen = 0;
     prctl(PR_SET_TIMERSLACK, 1);
     for (int i = 0; i < count; i++) {
         sleep_until(start + i * NS_PER_S / STREAM_HZ);
         checked(admit_read(sensor->daemon), "read");
-        int64_t now = sent_at[i] = clock_now();
-        if (admit_tick(sensor->daemon) != seen && record_in_use(sensor) >= first)
-            series_add(&lags, now - sent_at[record_in_use(sensor) - first + 1]);
+        if (admit_tick(sensor->daemon) != seen)
+            series_add(&lags, (sensor->sequence - record_in_use(sensor)) * NS_PER_S / STREAM_HZ);
         seen = admit_tick(sensor->daemon);
         send_record(sensor);
     }
     series_finish(&lags);
-    free(sent_at);
 }
 
 int main(int word_count, char **words)

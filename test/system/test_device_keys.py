@@ -1,13 +1,14 @@
 """What check, probe and doctor say of a device's keys and ports. Nothing here opens a device."""
 
+import contextlib
 import os
 
 import pytest
 import yaml
 
-from harness import POSITION, admitctl, axis, configuration
+from harness import ADMITCTL, POSITION, admitctl, axis, configuration, run
 from mock_device import Port
-from test_doctor import findings
+from test_doctor import ALONE, alone, findings
 
 READ = [{"name": "fx", "address": 0}]
 ATI = {"name": "d", "driver": "ati-rdt", "address": "192.0.2.1"}
@@ -76,19 +77,39 @@ def test_probe_refuses(words, message):
     assert done.returncode == 2 and message in done.stderr and "probe:7" not in done.stderr
 
 
-def test_doctor_looks_at_the_ports(write, tmp_path):
-    def finding(address):
-        done = admitctl("--runtime-dir", tmp_path, "doctor", "-d", "1ms",
-                        write({**ROBOTIQ, "address": str(address)}), check=False)
-        return findings(done)["serial port"]
+@pytest.fixture
+def doctor(write, tmp_path):
+    def examine(address, *wrapper):
+        return findings(run(*wrapper, ADMITCTL, "--runtime-dir", tmp_path, "doctor", "-d", "1ms",
+                            write({**ROBOTIQ, "address": str(address)}), check=False))
+    return examine
 
-    assert finding(tmp_path / "port")[0] == "PROBLEM"
-    assert finding(tmp_path / "a.yaml") == ("PROBLEM", f"{tmp_path}/a.yaml is not a serial port")
-    port = Port(tmp_path / "port")
-    try:
-        assert finding(port.link)[0] == "ok"
-        if os.geteuid() != 0:
-            port.link.chmod(0o060)
-            assert "Join the group" in finding(port.link)[1]
-    finally:
-        port.unplug()
+
+@pytest.fixture
+def port(tmp_path):
+    with contextlib.ExitStack() as cleanup:
+        port = Port(tmp_path / "port")
+        cleanup.callback(port.unplug)
+        yield port
+
+
+def test_doctor_looks_at_a_ports_permissions(doctor, port, tmp_path):
+    assert doctor(tmp_path / "absent")["serial port"][0] == "PROBLEM"
+    assert doctor(tmp_path)["serial port"] == ("PROBLEM", f"{tmp_path} is not a serial port")
+    assert doctor(port.link)["serial port"][0] == "ok"
+    ordinary = ["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
+    for mode, remedy in (0o060, "Join the group"), (0, "udev rule"):
+        port.link.chmod(mode)
+        mark, text = doctor(port.link, *ordinary)["serial port"]
+        assert mark == "PROBLEM" and remedy in text
+
+
+@alone
+@pytest.mark.parametrize("milliseconds, mark", [(16, "advice"), (1, "ok")])
+def test_doctor_knows_the_ftdi_latency_timer(doctor, port, tmp_path, milliseconds, mark):
+    folder = tmp_path / "tty" / port.link.resolve().name / "device"
+    folder.mkdir(parents=True)
+    (folder / "latency_timer").write_text(f"{milliseconds}\n")
+    found = doctor(port.link, *ALONE, "sh", "-c", 'mount --bind "$0" /sys/class/tty && exec "$@"',
+                   tmp_path / "tty")["FTDI latency"]
+    assert found[0] == mark and f" {milliseconds} ms" in found[1]

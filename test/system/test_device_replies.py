@@ -7,9 +7,9 @@ import time
 import pytest
 
 from harness import FORCE, POSITION, RUNNING, admitctl, configuration, wait_until
+from mock_device import condition
 from modbus_device import READ_HOLDING, WRITE, WRITE_ONE, Device, answer, refuse
-from test_devices import (READ_FORCE, WRITE_MOTION, pushed, wait_for_motion, wait_for_requests,
-                          with_sensor)
+from test_devices import READ_FORCE, WRITE_MOTION, pushed, with_sensor
 
 
 @pytest.fixture
@@ -42,8 +42,9 @@ def test_a_wrong_field_is_a_bad_poll_and_is_named(device, start_daemon, behaviou
     device.behaviour = behaviour
     daemon = start_daemon(with_sensor(device, write=WRITE_MOTION))
     daemon.wait_for_log(f"its reply does not fit the request: {field}")
-    assert daemon.status()["devices"][0]["lost"] > 0
+    assert condition(daemon)["lost"] > 0
     assert "echo" in field or (daemon.get(FORCE), daemon.get("x/valid")) == (0, 0)
+    device.behaviour = answer
 
 
 def test_a_gateway_may_answer_with_another_unit_id(device, start_daemon):
@@ -51,12 +52,12 @@ def test_a_gateway_may_answer_with_another_unit_id(device, start_daemon):
     start_daemon(with_sensor(device, anyUnit=True)).wait_for(FORCE, -5)
 
 
-@pytest.mark.parametrize("code", [0, 9, 12, 255])
-def test_any_exception_keeps_the_connection(device, start_daemon, code):
-    device.behaviour = refuse(code)
+def test_any_exception_keeps_the_connection(device, start_daemon):
     daemon = start_daemon(with_sensor(device))
-    daemon.wait_for_log(f"it answered with exception {code} (see the device's manual)")
-    wait_for_requests(device, 5)
+    for code in (0, 9, 12, 255):
+        device.behaviour = refuse(code)
+        wait_until(lambda: f"it answered with exception {code} (see the device's manual)" in (
+            condition(daemon)["cause"] or ""), code)
     assert device.connections == 1
 
 
@@ -112,7 +113,7 @@ def behind_a_gateway(device, **keys):
 
 def test_units_behind_a_gateway_share_one_connection(device, start_daemon):
     daemon = start_daemon(behind_a_gateway(device))
-    wait_for_motion(device)
+    wait_until(lambda: device.number(12) > 0.01, "the motion")
     daemon.wait_for("y/state", RUNNING)
     assert {request.unit for request in device.requests} == {1, 2, 3}
     daemon.stop()

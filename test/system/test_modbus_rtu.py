@@ -33,7 +33,7 @@ def test_several_units_take_turns_on_a_line(line, start_daemon):
         line.entry("sensor", 1, read=READ_FORCE), line.entry("other", 2, read=READ_FORCE),
         line.entry("drive", 3, write=WRITE_MOTION)]))
     daemon.wait_for("y/admittance/measuredTorque", 3)
-    wait_until(lambda: line.registers(3, 12, 2) == to_registers(5 / 80), "the terminal velocity")
+    wait_until(lambda: to_registers(0.01) < line.registers(3, 12, 2) < to_registers(1), "the motion")
     daemon.stop()
     assert set(line.requests) >= {(1, 3), (2, 3), (3, 16)}
     assert (line.collisions, line.registers(3, 12, 2)) == (0, [0, 0])
@@ -49,22 +49,23 @@ def test_the_port_gets_its_format_and_is_raw(line, start_daemon):
     assert speed == 250000 and flags & termios.PARODD and flags & termios.CSTOPB
 
 
-@pytest.mark.parametrize("mangle, cause", [
-    (lambda reply: b"", "no whole reply came within 200ms"),
-    (lambda reply: reply[:-3], "no whole reply came within 200ms"),
-    (lambda reply: reply[:-1] + bytes([reply[-1] ^ 1]), "the CRC is wrong"),
-    (lambda reply: with_crc(b"\x07" + reply[1:-2]), "the unit id is 7, not 1"),
-    (lambda reply: with_crc(b"\x01\x04" + reply[2:-2]), "the function code is 4, not 3"),
-    (lambda reply: with_crc(b"\x01\x03\x02\0\0"), "the byte count is 2, not 4"),
-    (lambda reply: with_crc(b"\x01\x83\x40"), "it answered with exception 64")],
-    ids=["silent", "cut short", "crc", "unit", "function", "count", "exception"])
-def test_a_bad_reply_is_named_and_the_unit_recovers(line, start_daemon, mangle, cause):
-    line.mangle = lambda unit, reply: mangle(reply)
-    daemon = start_daemon(with_sensor(line, timeout="200ms"))
-    wait_until(lambda: cause in (condition(daemon)["cause"] or ""), cause)
-    assert daemon.get(FORCE) == 0
-    line.mangle = lambda unit, reply: reply
+def test_a_bad_reply_is_named_and_the_unit_recovers(line, start_daemon):
+    cases = [
+        (lambda reply: b"", "no whole reply came within 100ms"),
+        (lambda reply: reply[:-3], "no whole reply came within 100ms"),
+        (lambda reply: reply[:-1] + bytes([reply[-1] ^ 1]), "the CRC is wrong"),
+        (lambda reply: with_crc(b"\x07" + reply[1:-2]), "the unit id is 7, not 1"),
+        (lambda reply: with_crc(b"\x01\x04" + reply[2:-2]), "the function code is 4, not 3"),
+        (lambda reply: with_crc(b"\x01\x03\x02\0\0"), "the byte count is 2, not 4"),
+        (lambda reply: with_crc(b"\x01\x83\x40"), "it answered with exception 64")]
+    daemon = start_daemon(with_sensor(line, timeout="100ms"))
     daemon.wait_for(FORCE, -5)
+    for mangle, cause in cases:
+        line.mangle = lambda unit, reply: mangle(with_crc(reply[:3] + struct.pack(">f", 99)))
+        wait_until(lambda: cause in (condition(daemon)["cause"] or ""), cause)
+        assert daemon.get(FORCE) == -5
+        line.mangle = lambda unit, reply: reply
+        wait_until(lambda: condition(daemon)["state"] == "working", "the recovery")
 
 
 def test_noise_and_a_strangers_reply_are_passed_over(line, start_daemon):

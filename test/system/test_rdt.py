@@ -116,16 +116,17 @@ def test_wraps_batches_repeats_and_latches_do_no_harm(sensor, running):
     assert found["readings"] < sensor.sent
 
 
-@pytest.mark.parametrize("status, cause", [
-    (0x80020000, "0x80020000 (the sensor is saturated)"), (0x80030000, "saturated"),
-    (0xc0000000, "the load is out of range"), (0x80000004, "a broken gauge"),
-    (0x10000000, "a simulated error"), (0x80000008, "busy"), (0x80000400, "see its web page")])
-def test_an_error_status_in_any_one_record_stops_the_axis(sensor, running, status, cause):
+def test_an_error_status_in_any_one_record_stops_the_axis(sensor, running):
+    cases = [
+        (0x80020000, "0x80020000 (the sensor is saturated)"), (0x80030000, "saturated"),
+        (0xc0000000, "the load is out of range"), (0x80000004, "a broken gauge"),
+        (0x10000000, "a simulated error"), (0x80000008, "busy"), (0x80000400, "see its web page")]
     sensor.records_in_a_datagram = 5
     daemon = running()
-    sensor.next_statuses = [0, 0, status, 0, 0, 0, 0]
-    expect_stop(daemon, cause)
-    expect_recovery(daemon)
+    for status, cause in cases:
+        sensor.next_statuses = [0, 0, status, 0, 0, 0, 0]
+        expect_stop(daemon, cause)
+        expect_recovery(daemon)
 
 
 def test_a_saturated_force_never_reaches_the_axis_nor_lets_it_be_cleared(sensor, running):

@@ -61,30 +61,32 @@ def test_frames_are_found_by_their_crc_alone(sensor, running):
     assert (found["outages"], daemon.get("x/state")) == (0, RUNNING)
 
 
-@pytest.mark.parametrize("before, after, cause", [
-    (150, 32767, "fy is beyond its range of 300 N"), (150, -30000, "saturated"),
-    (29000, -29000, "saturated")], ids=["clipped", "at the range", "wrapped"])
-def test_saturation_stops_the_axis(sensor, running, before, after, cause):
-    sensor.counts[1] = before
+def test_saturation_stops_the_axis(sensor, running):
+    cases = [
+        (150, 32767, "fy is beyond its range of 300 N"), (150, -30000, "saturated"),
+        (29000, -29000, "saturated")]
     daemon = running()
-    sensor.counts[1] = after
-    expect_stop(daemon, cause)
-    sensor.counts[1] = 0
-    expect_recovery(daemon)
+    for before, after, cause in cases:
+        sensor.counts[1] = before
+        sensor.wait_for_steps(2)
+        sensor.counts[1] = after
+        expect_stop(daemon, cause)
+        sensor.counts[1] = 0
+        expect_recovery(daemon)
 
 
-@pytest.mark.parametrize("key, bad, cause", [
-    ("has_power", False, "it has been silent for 400ms"),
-    ("is_plugged_in", False, "its adapter may be unplugged"),
-    ("noise", 0, "its reading is frozen"),
-    ("mangle", lambda frame: frame[::-1], "no frame has had a good CRC")],
-    ids=["power", "adapter", "frozen", "garbled"])
-def test_it_stops_the_axis_and_recovers_by_itself(sensor, running, key, bad, cause):
+def test_it_stops_the_axis_and_recovers_by_itself(sensor, running):
+    cases = [
+        ("has_power", False, "it has been silent for 400ms"),
+        ("is_plugged_in", False, "its adapter may be unplugged"),
+        ("noise", 0, "its reading is frozen"),
+        ("mangle", lambda frame: frame[::-1], "no frame has had a good CRC")]
     daemon = running(timeout="400ms", frozenAfter="400ms")
-    good = getattr(sensor, key)
-    setattr(sensor, key, bad)
-    expect_stop(daemon, cause)
-    sensor.counts[0] = -75
-    setattr(sensor, key, good)
-    expect_recovery(daemon)
-    assert daemon.get(FORCE) == -0.75
+    for key, bad, cause in cases:
+        good = getattr(sensor, key)
+        setattr(sensor, key, bad)
+        expect_stop(daemon, cause)
+        sensor.counts[0] -= 75
+        setattr(sensor, key, good)
+        expect_recovery(daemon)
+        assert daemon.get(FORCE) == sensor.counts[0] / 100

@@ -130,33 +130,37 @@ def test_each_packet_is_answered_by_the_tick_that_it_triggers(robot, start_daemo
     assert condition(daemon)["paces"]
 
 
-@pytest.mark.parametrize("key, bad, cause", [
-    ("safety_mode", PROTECTIVE_STOP, "the robot is in a protective stop"),
-    ("runtime_state", PAUSED, "the robot's program is paused"),
-    ("target_speed_fraction", 0.0, "speed is scaled to 0"),
-    ("runs_loop", False, "the robot stands"),
-    ("sends_data", False, "it is silent: no data came within 500ms"),
-    ("clock_runs", False, "its data is frozen"),
-    ("hangs_up", True, "it closed the connection")], ids=lambda each: str(each)[:20])
-def test_it_stops_names_the_cause_and_starts_again_where_the_robot_is(robot, moving, key, bad, cause):
+def test_it_stops_names_the_cause_and_starts_again_where_the_robot_is(robot, moving):
+    cases = [
+        ("safety_mode", PROTECTIVE_STOP, "the robot is in a protective stop"),
+        ("runtime_state", PAUSED, "the robot's program is paused"),
+        ("target_speed_fraction", 0.0, "speed is scaled to 0"),
+        ("runs_loop", False, "the robot stands"),
+        ("sends_data", False, "it is silent: no data came within 500ms"),
+        ("clock_runs", False, "its data is frozen"),
+        ("hangs_up", True, "it closed the connection")]
     daemon = moving(timeout="500ms")
-    good = getattr(robot, key)
-    setattr(robot, key, bad)
-    expect_stop(daemon, cause)
-    wait_until(lambda: daemon.get("x/admittance/outputPVA/velocity") == 0, "the rest")
-    assert robot.greatest_lead < 0.2
+    for key, bad, cause in cases:
+        robot.actual_TCP_force = [-16.0, 0, 0, 0, 0, 0]
+        start = robot.actual_q[0]
+        wait_until(lambda: robot.actual_q[0] > start + 0.002, "the motion")
+        good = getattr(robot, key)
+        setattr(robot, key, bad)
+        expect_stop(daemon, cause)
+        wait_until(lambda: daemon.get("x/admittance/outputPVA/velocity") == 0, "the rest")
+        assert robot.greatest_lead < 0.2
 
-    # Someone moves it meanwhile.
-    robot.runs_loop, robot.actual_TCP_force = False, [0.0] * 6
-    robot.wait_for_steps(2)
-    robot.actual_q = elsewhere = [q + 0.5 for q in HOME]
-    robot.wait_for_steps(2)
-    setattr(robot, key, good)
-    robot.runs_loop = True
-    expect_recovery(daemon)
-    wait_until(lambda: robot.is_engaged, "the loop to engage")
-    robot.wait_for_steps(20)
-    assert robot.actual_q == pytest.approx(elsewhere, abs=1e-9)
+        # Someone moves it meanwhile.
+        robot.runs_loop, robot.actual_TCP_force = False, [0.0] * 6
+        robot.wait_for_steps(2)
+        robot.actual_q = elsewhere = [q + 0.5 for q in robot.actual_q]
+        robot.wait_for_steps(2)
+        setattr(robot, key, good)
+        robot.runs_loop = True
+        expect_recovery(daemon)
+        wait_until(lambda: robot.is_engaged, "the loop to engage")
+        robot.wait_for_steps(20)
+        assert robot.actual_q == pytest.approx(elsewhere, abs=1e-9)
 
 
 def test_a_stop_in_one_packet_is_not_missed(robot, moving):
@@ -175,6 +179,16 @@ def test_the_setpoint_waits_for_a_robot_that_is_slowed(robot, moving):
     # Left alone, the setpoint would be 0.3 rad on.
     assert 0.05 < robot.greatest_lead < 0.1 and robot.actual_q[0] > start + 0.02
     assert (daemon.get("x/state"), condition(daemon)["lost"]) == (RUNNING, 3)
+
+
+def test_gaps_in_a_slowed_robots_packets_let_no_setpoint_creep_away(robot, moving):
+    daemon = moving()
+    robot.target_speed_fraction, gaps = 0.02, [0.04] * 10
+    robot.on_cycle = lambda: gaps and len(robot.writes) % 40 == 0 and time.sleep(gaps.pop())
+    while gaps:
+        assert daemon.get("x/admittance/outputPVA/position") - robot.actual_q[0] < 0.15
+        assert daemon.get("x/state") == RUNNING
+        time.sleep(0.05)
 
 
 def test_a_lead_beyond_the_limit_is_a_fault(robot, moving):

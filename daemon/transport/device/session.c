@@ -138,7 +138,8 @@ static enum device_outcome answer_reading(struct device_session *session, struct
     take_values(session);
     inputs->has_values |= read == DEVICE_DONE;
     inputs->good_polls += read == DEVICE_DONE;
-    inputs->is_behind = session->reader.stream->is_behind;
+    inputs->is_behind =
+        session->reader.stream->is_behind || device_writer_catches_up(&session->writer);
     inputs->is_alarmed = false;
     inputs->paces += paces;
     if (read == DEVICE_ALARM)

@@ -3,6 +3,7 @@
 #include <float.h>
 
 #include "base/clock.h"
+#include "config/device_kinds.h"
 #include "transport/modbus/register_codec.h"
 #include "transport/modbus/register_value.h"
 
@@ -11,6 +12,8 @@
 #define FRESH_PERIODS 4
 #define FRESH_MARGIN_NS (20 * NS_PER_MS)
 #define PAUSE_INTERVALS 4
+/* A robot rides through a few late packets, and starting again from where it is would jolt it. */
+#define SHORTEST_STREAM_PAUSE 0.03
 
 static const struct register_config *entry_at(const struct device_writer *writer, int64_t index)
 {
@@ -236,7 +239,8 @@ static void time_poll(struct device_writer *writer, bool has_reconnected)
 {
     int64_t now = clock_now();
     double taken = to_seconds(now - writer->began_at), longest = PAUSE_INTERVALS * writer->interval;
-    writer->follows_pause = taken > longest;
+    writer->follows_pause =
+        taken > greater(longest, device_streams(writer->config) ? SHORTEST_STREAM_PAUSE : 0);
     if (!has_reconnected)
         writer->interval =
             greater(writer->interval +
@@ -305,6 +309,14 @@ enum device_outcome device_writer_send(struct device_writer *writer,
     }
     writer->delivered_rest = at_rest && outcome == DEVICE_DONE;
     return outcome;
+}
+
+bool device_writer_catches_up(const struct device_writer *writer)
+{
+    FOR_EACH_BIT (unit, writer->units)
+        if (writer->gates[unit].mode == GATE_CATCHING_UP)
+            return true;
+    return false;
 }
 
 bool device_writer_owes_rest(struct device_writer *writer)

@@ -45,5 +45,8 @@ enum device_outcome device_writer_send(struct device_writer *writer,
                                        const struct device_driver *driver, void *handle,
                                        struct error *error);
 
+/* Whether the device is being sent a way to a setpoint that is further on. */
+bool device_writer_catches_up(const struct device_writer *writer);
+
 /* Whether the daemon has come to rest at setpoints that the device has not had. */
 bool device_writer_owes_rest(struct device_writer *writer);
