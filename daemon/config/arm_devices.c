@@ -14,7 +14,7 @@
  */
 void arm_bundle(const struct unit_config *unit, int slot, struct connection *connection)
 {
-    const struct arm_config *arm = arm_config_of(unit);
+    const struct arm_config *arm = (const struct arm_config *)unit;
     const char *path = unit_table(unit)->at[slot].path;
     bool is_wrench = slot >= WRENCH_SLOT && slot < WRENCH_SLOT + WRENCH_VALUES;
     bool is_joint = slot >= ARM_SLOT(in.joints) && unit_has_signal(unit, slot);
@@ -69,7 +69,7 @@ static bool send_joints(struct loader *loader, const struct arm_config *arm,
 
 bool link_arm_devices(struct loader *loader, struct unit_config *unit)
 {
-    const struct arm_config *arm = arm_config_of(unit);
+    const struct arm_config *arm = (const struct arm_config *)unit;
     if (arm->joints_source[0] && arm_joint_count(&arm->params) == 0)
         return REFUSE(loader, unit->name, "connect/joints", "an arm with no urdf has no joints");
     if (!check_wrench_form(loader, arm))

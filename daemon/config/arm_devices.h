@@ -1,7 +1,10 @@
 /* An arm and its devices: `connect: {measuredWrench: sensor, joints: robot}`. */
 #pragma once
 
-#include "config/kinds.h"
+#include "config/connection.h"
+#include "engine/unit_config.h"
+
+struct loader;
 
 /* As kind_row's `bundle`. */
 void arm_bundle(const struct unit_config *unit, int slot, struct connection *connection);

@@ -8,9 +8,9 @@ struct loader;
 struct device_kind {
     const char *const *keys;   /* beside those that every device has; ends with NULL */
     const char *const *values; /* ends with NULL. NULL: those of the user's read list */
-    int port;                  /* the usual one; 0 if the address is a serial port */
     double period;             /* of its stream, unless `rate` is given; 0 if it is polled */
-    bool sets_own_rate;        /* so that period is only a guess */
+    int port;                  /* the usual one; 0 if the address is a serial port */
+    bool sets_own_rate;        /* so that `period` is only a guess */
     bool is_robot; /* its wrench is in base axes, and it takes the setpoints of ROBOT_JOINTS */
     /* Keys against each other. `path` is the device's, and the devices before it are checked. */
     bool (*check)(struct loader *loader, const char *path, struct device_config *device);

@@ -1,15 +1,10 @@
 /* The kinds of unit that a file can list. A new kind needs a row in kinds.c, and nothing else. */
 #pragma once
 
+#include "config/connection.h"
 #include "engine/unit_config.h"
 
 struct loader;
-
-/* Where an input comes from, and the key of `connect` that says so. */
-struct connection {
-    const char *key;
-    char from[PATH_SIZE];
-};
 
 struct kind_row {
     const struct unit_kind *kind;

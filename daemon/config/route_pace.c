@@ -11,10 +11,10 @@ static struct device_config *device_at(const struct config *config, int index)
 static int stream_of(const struct config *config, const struct unit_config *unit)
 {
     int found = UNSET;
-    for (int i = config->devices.count - 1; i >= 0; i--) {
+    for (int i = 0; i < config->devices.count; i++) {
         const struct device_config *device = config_device(config, i);
         if ((unit->plan.sources & BIT(FIRST_DEVICE_SOURCE + i)) && device_streams(device) &&
-            (found == UNSET || device->writes.count || !config_device(config, found)->writes.count))
+            (found == UNSET || device->writes.count > config_device(config, found)->writes.count))
             found = i;
     }
     return found;

@@ -51,7 +51,7 @@ class Mock:
 
 
 class Port:
-    """A pseudo-terminal behind a link, as in /dev/serial/by-id. It is not raw until it is set so."""
+    """A pseudo-terminal behind a link, as in /dev/serial/by-id. It does not start raw."""
 
     def __init__(self, link):
         self.link, self.master = link, None

@@ -50,7 +50,8 @@ class RobotiqSensor(Mock):
     def send_frame(self):
         self.sent += 1
         *counts, tz = self.counts
-        frame = with_crc(b"\x20\x4e" + struct.pack("<6h", *counts, tz + self.noise * (self.sent % 7)))
+        tz += self.noise * (self.sent % 7)
+        frame = with_crc(b"\x20\x4e" + struct.pack("<6h", *counts, tz))
         self.unsent += self.mangle(frame)
         whole = len(self.unsent) - len(self.unsent) % (self.piece or 1)
         self.port.write(self.unsent[:whole])

@@ -33,7 +33,7 @@ def test_several_units_take_turns_on_a_line(line, start_daemon):
         line.entry("sensor", 1, read=READ_FORCE), line.entry("other", 2, read=READ_FORCE),
         line.entry("drive", 3, write=WRITE_MOTION)]))
     daemon.wait_for("y/admittance/measuredTorque", 3)
-    wait_until(lambda: to_registers(0.01) < line.registers(3, 12, 2) < to_registers(1), "the motion")
+    wait_until(lambda: to_registers(0.01) < line.registers(3, 12, 2) < to_registers(1))
     daemon.stop()
     assert set(line.requests) >= {(1, 3), (2, 3), (3, 16)}
     assert (line.collisions, line.registers(3, 12, 2)) == (0, [0, 0])

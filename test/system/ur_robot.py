@@ -120,7 +120,7 @@ class UrRobot(Mock):
         if not (data := self.client.recv(65536)):
             return self.hang_up()
         self.heard += data
-        while len(self.heard) >= 3 and len(self.heard) >= (size := self.heard[0] << 8 | self.heard[1]):
+        while len(self.heard) >= max(3, size := int.from_bytes(self.heard[:2], "big")):
             kind, payload, self.heard = chr(self.heard[2]), self.heard[3:size], self.heard[size:]
             if kind == "U":
                 self.take_inputs(payload)

@@ -10,8 +10,8 @@
 struct device_writer {
     struct device_outbox outbox; /* first, so that its refresh finds the writer */
     const struct device_config *config;
-    int device;
     struct exchange *exchange;
+    int device;
     _Atomic bool is_cut; /* ends a wait for the tick */
 
     unit_mask units;         /* all that the write list names */
