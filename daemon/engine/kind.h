@@ -48,10 +48,10 @@ struct motion_limits {
 /* A key of `status --json`. It is null for a unit that lacks the signal. */
 struct status_row {
     const char *key;
+    /* Optional, ends with NULL: an object of the signals from `slot` on. */
+    const char *const *members;
     int slot;
-    const char *const
-        *members; /* optional, ends with NULL: an object of the signals from `slot` on */
-    int repeats;  /* optional: a list of up to this many such objects, in a row */
+    int repeats; /* optional: a list of up to this many such objects, in a row */
 };
 
 struct unit_kind {
