@@ -1,14 +1,17 @@
 /*
  * How configurations reach a build that has no libyaml: as the structs themselves, which x86-64 and
- * arm64 lay out alike. A case is this header, then its axes once for each tuning.
+ * arm64 lay out alike, each followed by whatever it points to. A case is TUNINGS of them in a row.
  */
 #pragma once
 
-#include "engine/axis/config.h"
+#include <stdio.h>
+
+#include "engine/unit_config.h"
 
 #define TUNINGS 3
 
-struct case_header {
-    uint64_t axis_size, axis_count;
-    double period;
-};
+/* Both end the process if a kind of unit is not in cases.c, or the stream fails. */
+void tuning_write(const struct engine_config *config, FILE *to);
+
+/* False at the end of the stream. The plans are worked out again, and the memory is never freed. */
+bool tuning_read(struct engine_config *config, FILE *from);

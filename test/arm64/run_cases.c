@@ -1,16 +1,16 @@
 /*
- * Runs the cases on stdin with seeded inputs, and prints for each a hash of every bit of every axis
+ * Runs the cases on stdin with seeded inputs, and prints for each a hash of every bit of every unit
  * after every tick.
  */
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "arm64/cases.h"
+#include "arm64/unit_inputs.h"
 #include "base/hash.h"
 #include "base/macros.h"
-#include "base/memory.h"
+#include "engine/arm/arm.h"
 #include "engine/axis/kind.h"
 #include "engine/engine.h"
 #include "support/fingerprint.h"
@@ -18,82 +18,111 @@
 
 #define TICKS_PER_TUNING 1000
 
-/* In axis ticks. Equal hashes would say nothing of a part that never ran. */
-static struct {
-    long moving, actuating, cancelling, notching, in_world, gliding, stopping;
-} seen;
+/* Equal hashes would say nothing of a part that never ran, so the ticks of each are counted. */
+static struct sighting {
+    const char *what;
+    long ticks;
+} sightings[32];
 
-struct trial {
-    struct random_inputs inputs;
-    struct engine *engine;
-    uint64_t hash;
-};
-
-static void observe(struct trial *trial, int index)
+static void see(const char *what, bool is_so)
 {
-    const struct axis *axis = engine_axis(trial->engine, index);
-    const struct axis_config *config = axis_at(trial->engine->config, index);
+    struct sighting *sighting = sightings;
+    while (sighting->what && strcmp(sighting->what, what) != 0)
+        sighting++;
+    sighting->what = what;
+    sighting->ticks += is_so;
+}
+
+static void observe_axis(const struct engine *engine, int index)
+{
+    const struct axis *axis = engine_axis(engine, index);
     const struct axis_outputs *out = &axis->signals->out;
-    trial->hash = hash_scramble(trial->hash ^ unit_fingerprint(&trial->engine->units[index]));
     bool moving = out->admittance.setpoint.velocity != 0;
-    seen.moving += moving;
-    seen.actuating += out->actuator.velocity != 0;
-    seen.cancelling += out->admittance.noise_correction != 0;
-    seen.notching += axis->sensor.notch_band != 0;
-    seen.in_world += moving && config->world.present;
-    seen.gliding += moving && axis->admittance.glide.ticks_left;
-    seen.stopping += out->unit.state == STATE_STOPPING;
+    see("an axis moving", moving);
+    see("an axis actuating", out->actuator.velocity != 0);
+    see("an axis cancelling", out->admittance.noise_correction != 0);
+    see("an axis notching", axis->sensor.notch_band != 0);
+    see("an axis in a world", moving && axis_at(engine->config, index)->world.present);
+    see("an axis gliding", moving && axis->admittance.glide.ticks_left);
+    see("an axis stopping", out->unit.state == STATE_STOPPING);
+    see("an axis in a preset", moving && out->unit.active_preset);
+}
+
+static void observe_arm(const struct unit *unit)
+{
+    const struct arm_outputs *out = &signals_of_arm(unit)->out;
+    const struct arm_state *state = unit->state;
+    bool moving = !screw_is_zero(&out->twist);
+    see("an arm moving", moving);
+    see("an arm with no joints", moving && !model_of_arm(unit)->chain.count);
+    see("an arm in a world", moving && config_of_arm(unit)->params.world.present);
+    see("an arm with locks", moving && state->motion.locks.locked);
+    see("an arm at a wall", out->held_by_walls);
+    see("an arm at a joint's end", out->held_by_joints);
+    see("an arm at a singularity", out->held_by_singularity);
+    see("an arm gliding", moving && state->glide.ticks_left);
+    see("an arm stopping", unit_is(unit, STATE_STOPPING));
+    see("an arm taring", out->taring);
+    see("an arm in a preset", moving && unit->out->active_preset);
+    see("an arm pressing", out->in_contact);
+    see("an arm being calmed", out->added_damping[LINEAR] > 0);
+}
+
+static void advance_inputs(struct random_inputs *inputs, const struct engine *engine, int tick,
+                           bool reports)
+{
+    int axis_count = engine->config->kinds[0].count;
+    random_inputs_advance(inputs, axis_count, tick);
+    for (int i = 0; i < engine->config->unit_count; i++) {
+        struct unit_frame *frame = &inputs->frame.units[i];
+        int presets = engine->units[i].config->presets.count;
+        if (i >= axis_count)
+            unit_inputs_advance(frame, engine, i, reports, &inputs->random);
+        if (presets && random_chance(&inputs->random, 0.003))
+            frame->value[COMMON_SLOT(preset)] = random_below(&inputs->random, presets + 1);
+    }
 }
 
 static uint64_t run_case(const struct engine_config *tunings, int number)
 {
-    struct trial trial = {.inputs.random = random_seeded(number),
-                          .engine = engine_create(tunings, true)};
-    frame_init(&trial.inputs.frame, tunings);
-    for (int tick = 0; tick < TUNINGS * TICKS_PER_TUNING; tick++) {
-        const struct engine_config *due = &tunings[tick / TICKS_PER_TUNING];
-        if (due != trial.engine->config && engine_retune_obstacle(trial.engine, due) < 0)
-            engine_retune(trial.engine, due);
-        random_inputs_advance(&trial.inputs, tunings->unit_count, tick);
-        engine_step(trial.engine, &trial.inputs.frame);
-        for (int axis = 0; axis < tunings->unit_count; axis++)
-            observe(&trial, axis);
+    struct random_inputs inputs = {.random = random_seeded(number)};
+    struct engine *engine = engine_create(tunings, true);
+    uint64_t hash = 0;
+    frame_init(&inputs.frame, tunings);
+    for (int tick = 0, running = 0; tick < TUNINGS * TICKS_PER_TUNING; tick++) {
+        int due = tick / TICKS_PER_TUNING;
+        if (due != running && engine_retune_obstacle(engine, &tunings[due]) < 0) {
+            engine_retune(engine, &tunings[due]);
+            running = due;
+        }
+        advance_inputs(&inputs, engine, tick, number % 3 == 0);
+        engine_step(engine, &inputs.frame);
+        for (int i = 0; i < tunings->unit_count; i++) {
+            hash = hash_scramble(hash ^ unit_fingerprint(&engine->units[i]));
+            if (axis_config_of(tunings->units[i]))
+                observe_axis(engine, i);
+            if (arm_config_of(tunings->units[i]))
+                observe_arm(&engine->units[i]);
+        }
     }
-    engine_destroy(trial.engine);
-    return trial.hash;
-}
-
-/* The coefficients are worked out again, since that arithmetic has to agree as well. */
-static struct engine_config read_tuning(const struct case_header *header)
-{
-    struct engine_config config = {.period = header->period};
-    struct axis_config *axes = allocate(header->axis_count, sizeof *axes);
-    if (header->axis_size != sizeof(struct axis_config) ||
-        fread(axes, header->axis_size, header->axis_count, stdin) != header->axis_count) {
-        fputs("the cases are cut short, or from another build\n", stderr);
-        exit(EXIT_FAILURE);
-    }
-    engine_config_add(&config, &axis_kind, axes, (int)header->axis_count);
-    for (int i = 0; i < config.unit_count; i++)
-        axis_prepare(&axes[i], config.period, 100 * config.period);
-    return config;
+    engine_destroy(engine);
+    return hash;
 }
 
 int main(void)
 {
-    struct case_header header;
-    for (int number = 0; fread(&header, sizeof header, 1, stdin) == 1; number++) {
-        struct engine_config tunings[TUNINGS];
-        for (int i = 0; i < TUNINGS; i++)
-            tunings[i] = read_tuning(&header);
-        printf("case %d: %016" PRIx64 "\n", number, run_case(tunings, number));
-        for (int i = 0; i < TUNINGS; i++)
-            free(tunings[i].units[0]);
+    struct engine_config tunings[TUNINGS];
+    for (int count = 0; tuning_read(&tunings[count % TUNINGS], stdin); count++)
+        if (count % TUNINGS == TUNINGS - 1)
+            printf("case %d: %016" PRIx64 "\n", count / TUNINGS,
+                   run_case(tunings, count / TUNINGS));
+
+    bool saw_all = sightings[0].what;
+    for (const struct sighting *sighting = sightings; sighting->what; sighting++) {
+        printf("%9ld ticks of %s\n", sighting->ticks, sighting->what);
+        if (!sighting->ticks)
+            fprintf(stderr, "no case has %s\n", sighting->what);
+        saw_all &= sighting->ticks > 0;
     }
-    printf("axis ticks: %ld moving, %ld actuating, %ld cancelling, %ld notching, %ld in a world, "
-           "%ld gliding, %ld stopping\n",
-           seen.moving, seen.actuating, seen.cancelling, seen.notching, seen.in_world, seen.gliding,
-           seen.stopping);
-    return !(seen.moving && seen.actuating && seen.cancelling && seen.notching && seen.in_world &&
-             seen.gliding && seen.stopping);
+    return !saw_all;
 }
