@@ -44,7 +44,8 @@ def test_everything_lands_below_the_prefix(destdir, tree):
         "bin/admitd", "bin/admitctl", "etc/admitd/admitd.yaml", "lib/libadmit.so.1",
         "lib/sysusers.d/admitd.conf", "lib/udev/rules.d/60-admitd.rules",
         "share/man/man1/admitctl.1", "share/man/man5/admitd.yaml.5", "share/man/man8/admitd.8",
-        "share/doc/admitd/docs/reference.md", "share/doc/admitd/examples/starting-point.yaml"}
+        "share/doc/admitd/docs/reference.md", "share/doc/admitd/examples/starting-point.yaml",
+        "share/doc/admitd/examples/six-joint-arm.urdf"}
     assert run(tree / "bin/admitctl", "--version").stdout == admitctl("--version").stdout
 
 

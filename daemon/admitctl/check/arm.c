@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "admitctl/check/reach.h"
+#include "config/paths.h"
 #include "engine/arm/config.h"
 #include "model/spatial/dexterity.h"
 #include "schema/units.h"
@@ -255,6 +256,14 @@ static void warn_of_geometry(const struct report *report)
     }
 }
 
+static bool is_led_by_driver(const struct report *report)
+{
+    const struct config *config = report->subject->config;
+    const char *source = report->arm->joints_source;
+    int device = config_find_device(config, source, strlen(source));
+    return device >= 0 && config_device(config, device)->driver == DRIVER_UR_RTDE;
+}
+
 static void warn_of_sensing(const struct report *report)
 {
     const struct arm_config *arm = report->arm;
@@ -275,7 +284,8 @@ static void warn_of_sensing(const struct report *report)
     if (arm->unit.supervision.max_force == 0)
         WARN(report, "supervision", "maxForce",
              "it is off, so a collision or a broken sensor is taken for a push");
-    if (arm->unit.supervision.max_following_error == 0)
+    /* A robot's driver minds that itself. */
+    if (arm->unit.supervision.max_following_error == 0 && !is_led_by_driver(report))
         WARN(report, "supervision", "maxFollowingError",
              "it is off, so the setpoint runs on when the robot has stopped");
 }
