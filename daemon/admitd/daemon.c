@@ -169,7 +169,7 @@ static void on_signal(struct ev_loop *loop, ev_signal *signal, int events)
     if (signal->signum == SIGHUP) {
         control_thread_reload(daemon->control);
     } else if (!atomic_exchange(&daemon->exchange->shutdown, true)) {
-        log_message(LEVEL_NOTICE, "stopping: every axis ramps to rest first");
+        log_message(LEVEL_NOTICE, "stopping: every axis and arm ramps to rest first");
         service_notify_stopping();
     }
 }

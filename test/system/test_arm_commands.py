@@ -28,7 +28,7 @@ def test_check_shows_the_chain_and_the_feel(tmp_path):
     printed = check(tmp_path, startPosition=START, translation=feel, free=["x", "y"],
                     joints={"maxVelocity": 2.2, "maxAcceleration": 8}).stdout
     for line in ("joint1 +waist +-3 to 3 rad, 2 rad/s, 8 rad/s²", "elbow +-2.6 to 2.6 rad, 2.2 rad",
-                 "reach +1.350 m", r"tool point at \[0.523, 0.000, 0.339\]", "free +x y in the base",
+                 "reach +1.350 m", r"point at \[0.523, 0.000, 0.339\]", "free +x y in the base",
                  "damping D +100 to 200 N s/m", "M/D +0.04 to 0.08 s", "full speed by 50 N"):
         assert re.search(line, printed), line
     assert "rotation" not in printed

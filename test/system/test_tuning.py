@@ -496,7 +496,7 @@ def test_tare_and_reset_by_command(start_daemon):
     daemon = start_daemon(tuned())
     with daemon.client() as client:
         start_pushing(client, force=4)
-        assert "only when the axis is idle" in daemon.ctl("reset", "x", check=False).stderr
+        assert "only when the axis or arm is idle" in daemon.ctl("reset", "x", check=False).stderr
         daemon.ctl("tare", "x")
         exchange_until(client, lambda: client["x/admittance/sensedForce"] == 0, "the tare")
         exchange_until(client, lambda: abs(client[VELOCITY]) < 1e-9, "the creep to end")
