@@ -292,7 +292,7 @@ static void warn_of_sensing(const struct report *report)
 
 void report_arm(const struct subject *subject, struct contact contact, bool turns)
 {
-    const struct arm_config *arm = arm_config_of(subject->unit);
+    const struct arm_config *arm = (const struct arm_config *)subject->unit;
     struct report report = {subject, arm, &arm->plan.model};
     print_chain(&report);
     report_start(&report);

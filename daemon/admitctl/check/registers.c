@@ -55,7 +55,7 @@ static struct motion motion_of(const struct subject *subject, int slot)
 {
     const struct axis_config *axis = subject->axis;
     if (!axis)
-        return arm_motion_of(&arm_config_of(subject->unit)->plan.model, slot);
+        return arm_motion_of(&((const struct arm_config *)subject->unit)->plan.model, slot);
     const struct admittance_model *model = &axis->plan.admittance;
     const struct actuator_params *actuator = &axis->actuator.params;
     if (axis_signal_table.at[slot].block == BLOCK_ACTUATOR)

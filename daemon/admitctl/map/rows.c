@@ -28,7 +28,8 @@ static struct map_row *add_row(struct map_rows *rows, const struct config *confi
     row->name = signal_path(config, (struct signal_ref){unit, slot});
     row->kind_name = config->engine.units[unit]->kind->name;
     row->is_writable = field->is_input && (rows->map.writable_units & BIT(unit));
-    row->help = slot_is_signal(slot) ? field->table->at[slot].row->help : word_help(slot);
+    row->help = slot_is_signal(slot) ? unit_table(config->engine.units[unit])->at[slot].row->help
+                                     : word_help(slot);
     if (slot_is_signal(slot) && signal_unit(config->engine.units[unit], slot))
         row->unit = signal_unit(config->engine.units[unit], slot);
     return row;
