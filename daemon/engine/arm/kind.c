@@ -205,10 +205,10 @@ static void explain_warning(const struct unit_config *unit, const double *signal
         [WARN_BAD_OFFSET] =
             "a value of target is not finite or above 1e9, so the last good target stays",
         [WARN_BAD_JOG] = "a value of jog is not finite or above 1e9, and keeps its last good value",
-        [WARN_BAD_REFERENCE_POSITION] = "a reference position is not finite or above 1e9, or "
-                                        "referencePose has no unit quaternion",
-        [WARN_NO_FORCE_CONTROL] = "a forceTarget is ignored: its direction is locked, or there is "
-                                  "no forceControl section, or for a torque no torqueControl",
+        [WARN_BAD_REFERENCE_POSITION] =
+            "a reference is not finite, is above 1e9, or is no unit quaternion",
+        [WARN_NO_FORCE_CONTROL] =
+            "a forceTarget is ignored: it is locked, or lacks its forceControl or torqueControl",
         [WARN_NO_START_POSITION] =
             "run is set, but no start position is known: write every joint's referencePosition, or "
             "with no URDF referencePose, or configure startPosition",

@@ -89,6 +89,12 @@ void arm_tare(const struct arm_model *model, struct arm_state *state, int64_t st
     state->sensing.tare_ticks_left = model->tare_ticks;
 }
 
+bool arm_finds_nothing(const struct arm_model *model, const struct arm_state *state,
+                       double *searched)
+{
+    return arm_is_pressing(state) && arm_search_has_ended(model, state, searched);
+}
+
 static bool adds_locks(struct arm_locks old, struct arm_locks new)
 {
     return (new.locked & ~old.locked) || (new.locked &&new.in_tool_frame != old.in_tool_frame);

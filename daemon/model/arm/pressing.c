@@ -1,7 +1,6 @@
 #include "model/arm/pressing.h"
 
 #include "base/macros.h"
-#include "model/arm/arm.h"
 #include "schema/warning.h"
 
 /* A search that a wall keeps below half its speed for this many seconds has reached its end. */
@@ -34,7 +33,7 @@ void arm_press(struct arm_work *work)
         pressing->active |= 1 << i;
         work->pressed |= 1U << i;
         work->yielding.at[i] = 0;
-        if (work->senses && !arm_is_stopping(work->state))
+        if (work->senses && !work->state->stop.ticks_left)
             work->pressing_twist.at[i] = force_control_step(&work->model->force_control[i / 3],
                                                             &pressing->directions[i].control,
                                                             target, force.at[i], velocity.at[i]);
@@ -83,8 +82,8 @@ void arm_report_pressing(struct arm_work *work)
     work->outputs->in_contact = work->outputs->contact_directions != 0;
 }
 
-bool arm_finds_nothing(const struct arm_model *model, const struct arm_state *state,
-                       double *searched)
+bool arm_search_has_ended(const struct arm_model *model, const struct arm_state *state,
+                          double *searched)
 {
     FOR_EACH_BIT (i, (uint64_t)state->pressing.active & 0x3f) {
         const struct arm_press *press = &state->pressing.directions[i];

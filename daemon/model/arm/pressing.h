@@ -14,3 +14,7 @@ void arm_rest_from_pressing(struct arm_work *work);
 
 /* After the move: notes a search that a wall holds up, and fills the outputs. */
 void arm_report_pressing(struct arm_work *work);
+
+/* As arm_finds_nothing. */
+bool arm_search_has_ended(const struct arm_model *model, const struct arm_state *state,
+                          double *searched);
