@@ -50,9 +50,9 @@ struct gate {
 };
 
 struct gate_poll {
-    enum gate_phase phase;
     int64_t now;
-    double interval;    /* the usual time from one poll to the next */
+    double interval; /* the usual time from one poll to the next */
+    enum gate_phase phase;
     bool follows_pause; /* this poll comes much later than that */
     bool fits;          /* every position fits its registers */
 };

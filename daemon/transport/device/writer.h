@@ -13,13 +13,13 @@ struct device_writer {
     struct exchange *exchange;
     int device;
     _Atomic bool is_cut; /* ends a wait for the tick */
+    bool delivered_rest; /* the device has the values at which the daemon stops */
 
     unit_mask units;         /* all that the write list names */
     uint64_t status_entries; /* those that are written for a waiting unit too */
     uint64_t position_entries;
     unit_mask valid_units, open_units; /* as the board has them, and as this device is told */
     unit_mask delivered_units;         /* whose setpoints the device has had on this connection */
-    bool delivered_rest;               /* it has the values at which the daemon stops */
     struct gate gates[MAX_UNITS];
     struct gate_lane lanes[MAX_DEVICE_VALUES];
 
