@@ -209,9 +209,9 @@ static void explain_warning(const struct unit_config *unit, const double *signal
             "a reference is not finite, is above 1e9, or is no unit quaternion",
         [WARN_NO_FORCE_CONTROL] =
             "a forceTarget is ignored: it is locked, or lacks its forceControl or torqueControl",
-        [WARN_NO_START_POSITION] =
-            "run is set, but no start position is known: write every joint's referencePosition, or "
-            "with no URDF referencePose, or configure startPosition",
+        [WARN_NO_START_POSITION] = ("run is set, but no start position is known: write every "
+                                    "joint's referencePosition, or "
+                                    "with no URDF referencePose, or configure startPosition"),
     };
     struct buffer holds = {0};
     if (warning == WARN_POSITION_LIMIT)
