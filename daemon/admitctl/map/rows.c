@@ -39,7 +39,8 @@ static void add_bits(struct map_rows *rows, const struct config *config,
                      const struct register_field *word)
 {
     const struct unit_config *unit = config->engine.units[word->signal.unit];
-    const struct word_bits *bits = word->is_input ? &word->table->control : &word->table->status;
+    const struct word_bits *bits =
+        word->is_input ? &unit_table(unit)->control : &unit_table(unit)->status;
     for (int bit = 0; bit < WORD_BITS; bit++) {
         for (const struct word_bit *own = bits->at; own < bits->at + bits->count; own++) {
             if (own->bit != bit || !unit_has_signal(unit, own->slot))
