@@ -1,4 +1,4 @@
-"""Work in contact on the real binaries: the examples, check, the manual's walk and the transports."""
+"""Work in contact on the real binaries: the examples, check, the manual and the transports."""
 
 import csv
 import io
