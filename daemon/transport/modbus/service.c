@@ -1,5 +1,6 @@
 #include "transport/modbus/service.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/buffer.h"
@@ -109,7 +110,7 @@ static int check_targets(struct job *job)
     unit_mask closed = job->units & ~map->writable_units;
     if (closed)
         return refuse_for_unit(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, lowest_bit(closed),
-                               "Modbus is not a source of axis ");
+                               "Modbus is not a source of");
     return 0;
 }
 
@@ -156,7 +157,7 @@ static int check_control(struct job *job)
         enum claim claim = access_claim(&job->service->access, job->peer, (int)unit, job->now);
         if (claim == CLAIM_DENIED || (claim == CLAIM_TO_STOP && !clears_run(job, (int)unit)))
             return refuse_for_unit(job, MODBUS_EXCEPTION_SLAVE_OR_SERVER_BUSY, unit,
-                                   "another host is in control of axis ");
+                                   "another host is in control of");
         job->taken_over |= claim != CLAIM_KEPT ? BIT(unit) : 0;
     }
     return 0;
@@ -185,7 +186,7 @@ static int check_age(struct job *job)
         bool holds_run = job->service->bank.inputs->ports[unit].value[COMMON_SLOT(run)] != 0;
         if (!holds_run || !clears_run(job, (int)unit))
             return refuse_for_unit(job, MODBUS_EXCEPTION_SLAVE_OR_SERVER_BUSY, unit,
-                                   "it is older than the watchdog's time-out of axis ");
+                                   "it is older than the watchdog's time-out of");
     }
     return 0;
 }
@@ -216,10 +217,13 @@ static void log_refusal(const struct job *job, int exception)
 {
     const struct modbus_request *request = &job->request;
     struct modbus_range range = request->write.count ? request->write : request->read;
+    char whose[2 * NAME_SIZE] = "";
+    if (job->refusing_unit >= 0)
+        snprintf(whose, sizeof whose, " %s %s", unit_at(job, job->refusing_unit)->kind->name,
+                 unit_at(job, job->refusing_unit)->name);
     log_limited(&job->service->refusal_logs[exception], LOG_INTERVAL, LEVEL_WARNING,
                 "modbus: exception %d for FC%d from %s (address %d, count %d): %s%s", exception,
-                request->function, job->peer->name, range.first, range.count, job->cause,
-                job->refusing_unit >= 0 ? unit_at(job, job->refusing_unit)->name : "");
+                request->function, job->peer->name, range.first, range.count, job->cause, whose);
 }
 
 /* Bits that a request leaves alone do not count as written, which matters for a first edge. */
@@ -251,9 +255,9 @@ static void log_dropped(const struct job *job, int unit, slot_mask slots)
         buffer_printf(&names, "%s%s", names.size ? ", " : "",
                       unit_table(unit_at(job, unit))->at[slot].path);
     log_limited(&job->service->drop_log, 1, LEVEL_NOTICE,
-                "modbus: dropped %s of axis %s, left by a connection that has been silent for "
+                "modbus: dropped %s of %s %s, left by a connection that has been silent for "
                 "longer than watchdog/timeout",
-                buffer_text(&names), unit_at(job, unit)->name);
+                buffer_text(&names), unit_at(job, unit)->kind->name, unit_at(job, unit)->name);
     buffer_free(&names);
 }
 
@@ -278,8 +282,8 @@ static void carry_out_write(struct job *job)
     bank_expire_partials(&service->bank, job->now);
     FOR_EACH_BIT (unit, job->taken_over) {
         bank_forget_inputs(&service->bank, (int)unit);
-        log_limited(&service->take_over_log, 1, LEVEL_NOTICE, "modbus: %s takes over axis %s",
-                    job->peer->name, unit_at(job, unit)->name);
+        log_limited(&service->take_over_log, 1, LEVEL_NOTICE, "modbus: %s takes over %s %s",
+                    job->peer->name, unit_at(job, unit)->kind->name, unit_at(job, unit)->name);
     }
     FOR_EACH_BIT (unit, job->units) {
         drop_stale_inputs(job, (int)unit);
