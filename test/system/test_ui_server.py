@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import (FAULTED, FORCE, PATIENCE, POSITION, ROOT, VELOCITY, admitctl, axis,
-                     configuration, start_pushing, wait_until, with_shm)
+                     configuration, free_port, start_pushing, wait_until, with_shm)
 from ui_client import Server
 
 DAMPING = "x/admittance/dampingLookup"
@@ -260,6 +260,24 @@ def test_the_prediction_starts_where_the_axis_is_with_its_live_factors(start_dae
             "values"]["admittance/externalDampingFactor"] == 2)
         rows = preview(server, {}, signals=[POSITION, VELOCITY])["running"]["response"]["rows"]
     assert rows[0][1] == 0.3 and rows[1000][2] == pytest.approx(5 / 160)
+
+
+def test_units_that_wait_for_their_devices_are_predicted_too(start_daemon):
+    device = {"name": "rig", "address": f"127.0.0.1:{free_port()}",
+              "read": [{"name": "force", "address": 0}, {"name": "position"}],
+              "write": [{"signal": POSITION, "address": 10}, {"signal": "x/valid"}]}
+    daemon = start_daemon(with_shm(
+        axis(supervision={"guardedStart": True, "maxFollowingError": 0.001}, connect={
+            "admittance/measuredTorque": "rig/force",
+            "admittance/referencePVA/position": "rig/position"}),
+        axis("y", connect={"admittance/measuredTorque": "x/admittance/outputTorque"}),
+        devices=[device], arms=[{"name": "pose", "free": ["x", "y", "z"], "translation": {
+            "massLookup": 4, "dampingLookup": 80, "maxVelocity": 1}}]))
+    with Server(daemon.runtime_dir, *ANY_PORT) as server:
+        for unit, hand, speed in (("x", "hand", VELOCITY), ("y", "hand", "y" + VELOCITY[1:]),
+                                  ("pose", "hand/fz", "pose/twist/z")):
+            response = preview(server, {}, unit, hand, signals=[speed])["running"]["response"]
+            assert response["rows"][1000][1] == pytest.approx(5 / 80), (unit, response["notes"])
 
 
 def test_a_preset_is_predicted_and_says_what_it_inherits(start_daemon):

@@ -45,6 +45,8 @@ export class Preview {
     this.onVerdict = onVerdict;
     this.timer = 0;
     this.asked = 0;
+    /** One request at a time: a browser has few connections, and the status needs one. */
+    this.queue = Promise.resolve();
     const oninput = () => this.ask();
     const input = (/** @type {string} */ label, /** @type {string} */ value) =>
       h('input', {'aria-label': label, value, class: 'short', oninput});
@@ -73,7 +75,9 @@ export class Preview {
     clearTimeout(this.timer);
     const turn = ++this.asked;
     this.setOutdated(true);
-    this.timer = setTimeout(() => this.fetch(turn), SETTLE_MS);
+    this.timer = setTimeout(() => {
+      this.queue = this.queue.then(() => turn === this.asked ? this.fetch(turn) : undefined);
+    }, SETTLE_MS);
   }
 
   /** @param {boolean} isOutdated */
