@@ -83,8 +83,11 @@ def memory_now(browser, server):
 
 
 def least_memory(browser, server):
-    """A frame may be drawn between the collection and the count."""
-    looks = [memory_now(browser, server) for _ in range(5)]
+    """From another tab, or a frame's garbage would come between the collection and the count."""
+    browser.execute_script("location.hash = '#records'")
+    wait_until(lambda: browser.execute_script("return document.querySelector('#scope').hidden"))
+    looks = [memory_now(browser, server) for _ in range(3)]
+    browser.execute_script("location.hash = '#scope'")
     return {name: min(look[name] for look in looks) for name in looks[0]}
 
 

@@ -37,9 +37,15 @@ export function groupsOf(sight) {
   return [...groups.values()];
 }
 
+/** Counted panel by panel, so that those in one panel differ.
+ * @param {Sight} sight @param {string} path */
+export function colourIn(sight, path) {
+  return colourOf(groupsOf(sight).flat().indexOf(path));
+}
+
 /** @param {Sight} sight @param {string[]} paths */
 export function seriesOf(sight, paths) {
-  return paths.map((name) => ({name, colour: colourOf(sight.paths.indexOf(name))}));
+  return paths.map((name) => ({name, colour: colourIn(sight, name)}));
 }
 
 /** @param {Sight} sight @param {number} tick */

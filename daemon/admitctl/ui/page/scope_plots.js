@@ -1,9 +1,8 @@
 // The scope's other ways to show a stretch of time: one signal against another, spectra, figures.
 
-import {colourOf} from './chart.js';
 import {h, swatch, table} from './dom.js';
 import {duration, number} from './format.js';
-import {groupsOf, secondsAt, seriesOf, unitOf} from './panels.js';
+import {colourIn, groupsOf, secondsAt, seriesOf, unitOf} from './panels.js';
 import {amplitudes} from './spectrum.js';
 import {extremes} from './trace.js';
 
@@ -19,7 +18,7 @@ export function againstPanel(sight, xPath, yPath) {
   const ys = sight.trace.valuesIn(yPath, sight.range);
   const [left, right] = extremes(xs).map((x) => x || 0).sort((a, b) => a - b);
   const pad = Math.max((right - left) * 0.05, 1e-6);
-  const colour = colourOf(sight.paths.indexOf(yPath));
+  const colour = colourIn(sight, yPath);
   return [{
     title: unitOf(sight, yPath),
     series: [{name: `${yPath} against ${xPath}`, colour}],
@@ -84,12 +83,12 @@ export function figures(sight) {
   const headings = cursors.length ? [`A: ${duration(a)}`, `B: ${duration(b)}`,
     `B − A: ${duration(b - a)}, ${number(1 / Math.abs(b - a), 3)} Hz`] : [];
   return table(['signal', 'unit', 'last', 'min', 'max', 'mean', ...headings],
-    sight.paths.map((path, index) => {
+    sight.paths.map((path) => {
       const values = trace.valuesIn(path, range), ends = extremes(values);
       const read = cursors.map((tick) => trace.valueAt(path, tick));
       let sum = 0;
       for (let row = 0; row < values.length; row++) sum += values[row];
-      return [h('span', {}, swatch(colourOf(index)), path), unitOf(sight, path),
+      return [h('span', {}, swatch(colourIn(sight, path)), path), unitOf(sight, path),
         ...[values[values.length - 1], Math.min(...ends), Math.max(...ends), sum / values.length,
           ...read, ...read.length ? [read[1] - read[0]] : []].map((value) => number(value, 5))];
     }));
