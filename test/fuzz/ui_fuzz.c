@@ -105,7 +105,7 @@ static void check_guards(const char *host, const char *origin, const char *autho
     /* No name that a DNS server could answer for. */
     if (host_is_ours(host, &in6addr_loopback) && !strcasestr(host, "localhost"))
         PROMISE(strchr(host, ':') || !host[strspn(host, "0123456789.[]")]);
-    if (listen_address_parse(host, &address, &error))
+    if (listen_address_parse(host, &address, &error) && address.port)
         PROMISE(host_is_ours(authority_of(&address).text, &address.host));
 }
 

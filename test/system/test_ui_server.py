@@ -57,6 +57,7 @@ def test_an_address_that_is_wrong_or_taken_is_refused(alone):
     assert taken.returncode == 1 and f"cannot listen on {alone.address.netloc}" in taken.stderr
     wrong = admitctl("ui", "--listen", "controller:80", check=False)
     assert wrong.returncode == 2 and "'controller' is not an IP address" in wrong.stderr
+    assert admitctl("ui", "--listen", "localhost:84:0", check=False).returncode == 2
 
 
 def test_every_file_of_the_page_is_in_the_program_and_no_other(alone):

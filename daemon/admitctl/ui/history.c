@@ -224,8 +224,13 @@ static json_t *recent_warnings(const struct history *history, const struct unit_
     uint64_t warnings = 0;
     size_t ticks = 1 + (size_t)(WARNING_SECONDS / history->config->period);
     int outputs = 1 + unit->plan.first_signal + unit_table(unit)->input_count;
-    for (size_t number = history->written; number > oldest_row(history) && ticks; ticks--)
-        warnings |= warnings_in((const struct unit_outputs *)(row_at(history, --number) + outputs));
+    for (size_t number = history->written; number > oldest_row(history) && ticks; ticks--) {
+        const double *out = row_at(history, --number) + outputs;
+        /* An older daemon's stream lacks the second word, which then reads NaN. */
+        warnings |= warnings_in(
+            &(struct unit_outputs){.warnings = out[COMMON_OUTPUT(warnings)],
+                                   .more_warnings = fmax(out[COMMON_OUTPUT(more_warnings)], 0)});
+    }
     json_t *names = json_array();
     FOR_EACH_BIT (bit, warnings & low_bits(WARNING_COUNT))
         json_array_append_new(names, json_string(warning_texts[bit].name));

@@ -23,7 +23,7 @@ bool listen_address_parse(const char *text, struct listen_address *address, stru
     char *colon = strrchr(copy, ':');
     bool any_port = colon && strcmp(colon, ":0") == 0;
     if (any_port)
-        *colon = '\0';
+        colon[1] = '1';
 
     struct endpoint endpoint, usual;
     if (!endpoint_parse("localhost:" USUAL_PORT_TEXT, 0, &usual, error) ||
