@@ -18,16 +18,20 @@ $(BUILD)/test/%_test: $(BUILD)/obj/test/%_test.o $(TEST_SUPPORT) $(ARCHIVE)
 test-unit: $(call check_programs,unit)
 test-scenario: $(call check_programs,scenario)
 test-unit test-scenario:
-	@status=0; for program in $^; do $$program || status=1; done; exit $$status
+	@printf '%s\n' $^ | xargs -P $$(nproc) -I{} sh -c 'said=$$({} 2>&1); status=$$?; \
+		echo "$$said"; [ $$status = 0 ]'
 
 # Python cannot load a sanitized library, so it gets a plain one.
 PLAIN_BUILD := $(if $(SANITIZE),$(BUILD)/plain,$(BUILD))
 SYSTEM_TESTS ?= test/system
+# Most of their time is spent waiting for a daemon's clock.
+TEST_WORKERS ?= 3
 
 test-system: all
 	@$(MAKE) --no-print-directory -s BUILD=$(PLAIN_BUILD) SANITIZE= $(PLAIN_BUILD)/libadmit.so
 	ADMITD_BUILD=$(abspath $(BUILD)) ADMIT_LIBRARY=$(abspath $(PLAIN_BUILD))/libadmit.so \
-		$(PYTHON) -m pytest -q -rfEs --tb=short -p no:cacheprovider $(SYSTEM_TESTS) $(PYTEST_FLAGS)
+		$(PYTHON) -m pytest -q -rfEs --tb=short -p no:cacheprovider -n $(TEST_WORKERS) \
+		$(SYSTEM_TESTS) $(PYTEST_FLAGS)
 
 # One after the other even under -j: the system tests run real-time threads.
 test: all $(call check_programs,unit) $(call check_programs,scenario)

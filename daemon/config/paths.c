@@ -73,7 +73,8 @@ int config_find_unit(const struct config *config, const char *name, struct error
         struct nearest nearest = nearest_to(name);
         for (int i = 0; i < config->engine.unit_count; i++)
             nearest_offer(&nearest, config->engine.units[i]->name);
-        error_set(error, "no axis or arm is named '%.200s'; the nearest is '%s'", name, nearest.word);
+        error_set(error, "no axis or arm is named '%.200s'; the nearest is '%s'", name,
+                  nearest.word);
     }
     return unit;
 }

@@ -96,4 +96,4 @@ bool rig_set(const char *path, const char *value);
 
 #define assert_near(value, expected, tolerance) ck_assert_double_eq_tol(value, expected, tolerance)
 #define assert_exactly(value, expected) ck_assert_double_eq(value, expected)
-#define assert_warns(name) ck_assert(WARNING(name) & warnings_in(rig.axis))
+#define assert_warns(name) ck_assert((UINT64_C(1) << WARN_##name) & warnings_in(rig.axis))

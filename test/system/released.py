@@ -1,4 +1,4 @@
-"""The first release, built from the project's history. As a script, it writes the stored samples."""
+"""The first release, built from the project's history. As a script, it writes the samples."""
 
 import fcntl
 import hashlib

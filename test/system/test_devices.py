@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (FAULTED, FORCE, POSITION, ROOT, RUNNING, VELOCITY, WAITING, axis,
+from harness import (FAULTED, FORCE, POSITION, RUNNING, VELOCITY, WAITING, axis,
                      configuration, free_port, run, wait_until)
 from modbus_device import (FORMATS, READ_HOLDING, READ_INPUT, REGISTER_COUNT, WRITE, Device, answer,
                            garble, refuse, stay_silent, to_registers, trickle)
