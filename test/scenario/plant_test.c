@@ -333,4 +333,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_drive_is_never_surprised, only < 0 ? 0 : only,
                         only < 0 ? (int)from_environment("PLANT_SCENARIOS", USUAL_SCENARIOS)
                                  : only + 1);
+    /* In these, a late poll comes while a drive stands just beyond the tolerance. */
+    static const int rare[] = {1730, 1921, 3964, 5884, 7317};
+    for (size_t i = 0; only < 0 && i < sizeof rare / sizeof *rare; i++)
+        tcase_add_loop_test(tests, the_drive_is_never_surprised, rare[i], rare[i] + 1);
 }

@@ -34,10 +34,10 @@ static struct bounds bounds_of(const struct gate *gate, const struct gate_lane *
     double limit = greater(-velocity.min, velocity.max);
     /* While a lowered limit glides in, the setpoint is still faster. */
     double speed = greater(limit, greater(fabs(now), fabs(lane->sent.velocity)));
-    double tolerance =
-        lane->resolution + (isnan(limits.max_step)
-                                ? greater(TOLERATED_POLLS * interval * limit, LEAST_TOLERANCE)
-                                : limits.max_step);
+    /* Not by the measured interval, or late polls would open a gate that has just closed. */
+    double reach = TOLERATED_POLLS * greater(poll->period, limits.sample_time) * limit;
+    double tolerance = lane->resolution +
+                       (isnan(limits.max_step) ? greater(reach, LEAST_TOLERANCE) : limits.max_step);
     bool is_unlimited = isinf(limits.min_velocity) || isinf(limits.max_velocity);
     return (struct bounds){
         .velocity = {lesser(velocity.min, now), greater(velocity.max, now)},

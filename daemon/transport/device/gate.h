@@ -51,7 +51,7 @@ struct gate {
 
 struct gate_poll {
     int64_t now;
-    double interval; /* the usual time from one poll to the next */
+    double period, interval; /* from one poll to the next: as configured, and as it usually is */
     enum gate_phase phase;
     bool follows_pause; /* this poll comes much later than that */
     bool fits;          /* every position fits its registers */

@@ -91,7 +91,8 @@ static struct gate_poll poll_of(const struct device_writer *writer, int64_t unit
                             : out->state == STATE_RUNNING  ? PHASE_RUNNING
                             : out->state == STATE_STOPPING ? PHASE_STOPPING
                                                            : PHASE_AT_REST;
-    return (struct gate_poll){clock_now(), writer->interval, phase, writer->follows_pause, true};
+    return (struct gate_poll){clock_now(), writer->config->period, writer->interval,
+                              phase,       writer->follows_pause,  true};
 }
 
 static double resolution_of(const struct register_config *entry, double value)
