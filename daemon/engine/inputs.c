@@ -7,34 +7,6 @@ double input_peek(const struct unit_tick *tick, int slot)
     return tick->frame->value[slot];
 }
 
-static bool is_good(const struct signal_entry *signal, double value)
-{
-    /* Written so that NaN fails. */
-    return (value >= signal->min && value <= signal->max) ||
-           (value == 0 && (signal->flags & MAY_BE_ZERO));
-}
-
-void inputs_take_slots(const struct unit_tick *tick, slot_mask slots, bool takes_held)
-{
-    const struct signal_entry *signals = unit_table(tick->config)->at;
-    FOR_EACH_BIT (slot, slots) {
-        const struct signal_entry *signal = &signals[slot];
-        double *taken = &tick->unit->signals[slot], value = input_peek(tick, (int)slot);
-        if (!takes_held && (signal->flags & HELD))
-            continue;
-        if (is_good(signal, value)) {
-            bool is_switch = signal->kind == SIGNAL_FLAG || signal->kind == SIGNAL_COMMAND;
-            *taken = is_switch ? value != 0 : flush_tiny(value);
-            if ((signal->flags & WHEREABOUTS) && *taken != 0)
-                tick->unit->start.reference_has_moved = true;
-        } else {
-            tick->unit->warnings |= signal->warning;
-            if (signal->flags & ZERO_WHEN_BAD)
-                *taken = 0;
-        }
-    }
-}
-
 bool source_has_commanded(const struct unit_tick *tick, int source)
 {
     return source == tick->config->plan.source && tick->frame->commands &&
@@ -54,7 +26,7 @@ bool inputs_are_live(const struct unit_tick *tick, slot_mask slots)
 static bool position_is_known(const struct unit_tick *tick, int slot)
 {
     const struct unit_plan *plan = &tick->config->plan;
-    if (!is_good(&unit_table(tick->config)->at[slot], input_peek(tick, slot)))
+    if (!input_is_good(&unit_table(tick->config)->at[slot], input_peek(tick, slot)))
         return false;
     if (!(plan->from_signals & BIT(slot)))
         return tick->frame->given & BIT(slot);

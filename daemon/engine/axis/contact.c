@@ -30,7 +30,7 @@ void contact_take_inputs(const struct axis_tick *tick)
     slot_mask slots = BIT(SLOT(in.contact.force_target));
     for (int slot = SLOT(in.contact); slot < CONTACT_INPUTS_END; slot++)
         slots |= inputs_are_given(&tick->common, BIT(slot)) ? BIT(slot) : 0;
-    inputs_take_slots(&tick->common, slots, true);
+    inputs_take_slots(&tick->common, SLOT(in.contact), (uint64_t)(slots >> SLOT(in.contact)), true);
     carry_payload(tick);
 }
 
