@@ -44,6 +44,8 @@ struct command {
 
 /* The last value given for an option, or NULL. */
 const char *option_value(const struct invocation *call, const char *name);
+/* Leaves `seconds` as it is without --duration. False after a usage error. */
+bool duration_option(const struct invocation *call, double longest, double *seconds);
 
 /* Both print to stderr, for `return refuse(&error)`. */
 enum exit_status refuse(const struct error *error);

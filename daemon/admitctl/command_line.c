@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "schema/units.h"
 
 static const struct command_option common_options[] = {
     {"runtime-dir", 0, "DIR", "The daemon's runtime folder, if it is not the usual one"},
@@ -14,6 +15,19 @@ static const struct command_option common_options[] = {
     {"version", 0, NULL, "Print the version"},
     {0},
 };
+
+bool duration_option(const struct invocation *call, double longest, double *seconds)
+{
+    const char *text = option_value(call, "duration");
+    struct error error;
+    if (text && !parse_duration(text, seconds, &error))
+        usage_error(call, "--duration: %s", error.text);
+    else if (text && !(*seconds > 0 && *seconds <= longest))
+        usage_error(call, "--duration must be above 0, and at most %.0f s", longest);
+    else
+        return true;
+    return false;
+}
 
 const char *option_value(const struct invocation *call, const char *name)
 {

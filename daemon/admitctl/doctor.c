@@ -279,11 +279,8 @@ static enum exit_status run(const struct invocation *call)
 {
     struct error error;
     double duration = DEFAULT_DURATION;
-    const char *text = option_value(call, "duration");
-    if (text && !parse_duration(text, &duration, &error))
-        return usage_error(call, "--duration: %s", error.text);
-    if (!(duration > 0 && duration <= LONGEST_DURATION))
-        return usage_error(call, "--duration must be above 0, and at most a day");
+    if (!duration_option(call, LONGEST_DURATION, &duration))
+        return EXIT_USAGE;
 
     realtime_tame_allocator();
     struct config *config = call->operand_count

@@ -204,12 +204,10 @@ static enum exit_status run(const struct invocation *call)
 {
     struct error error;
     struct session session = {.call = call};
-    const char *duration = option_value(call, "duration"), *udp = option_value(call, "udp");
+    const char *udp = option_value(call, "udp");
     const char *csv = option_value(call, "output"), *full = option_value(call, "full");
-    if (duration && !parse_duration(duration, &session.duration, &error))
-        return usage_error(call, "--duration: %s", error.text);
-    if (duration && !(session.duration > 0 && session.duration <= LONGEST_DURATION))
-        return usage_error(call, "--duration must be above 0, and at most 1e9 s");
+    if (!duration_option(call, LONGEST_DURATION, &session.duration))
+        return EXIT_USAGE;
     if (udp && !endpoint_parse(udp, PLOTJUGGLER_PORT, &session.udp_to, &error))
         return usage_error(call, "--udp: %s", error.text);
     if (csv && full && are_one_file(csv, full))

@@ -126,10 +126,8 @@ static enum exit_status run(const struct invocation *call)
     struct error error;
     double duration = NO_DURATION;
     const char *text = option_value(call, "duration");
-    if (text && !parse_duration(text, &duration, &error))
-        return usage_error(call, "--duration: %s", error.text);
-    if (text && !(duration > 0 && duration <= LONGEST_DURATION))
-        return usage_error(call, "--duration must be above 0, and at most 1e9 s");
+    if (!duration_option(call, LONGEST_DURATION, &duration))
+        return EXIT_USAGE;
     if (!text && call->operand_count == 1)
         return usage_error(call, "give INPUT.csv, --duration or both");
     if (!log_options_check(call))

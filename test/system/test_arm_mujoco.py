@@ -4,8 +4,10 @@ The arm has mass and servos that lag by 10 ms. Its wrist sensor is noisy and mou
 feels the inertia of an off-centre tool. The table gives way by 3 kN/m.
 """
 
+import contextlib
 import ctypes
 import math
+import os
 import random
 from collections import namedtuple
 
@@ -93,29 +95,45 @@ def step(library, tmp_path):
     library.rig_close()
 
 
+@pytest.fixture
+def punctual():
+    """Where it may, this thread goes before other tests. It sleeps in every exchange."""
+    with contextlib.suppress(PermissionError):
+        os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))
+    yield
+    os.sched_setscheduler(0, os.SCHED_OTHER, os.sched_param(0))
+
+
 def angle_between(a, b):
     return 2 * math.acos(min(1, abs(sum(x * y for x, y in zip(a.orientation, b.orientation)))))
 
 
-def test_a_hand_guides_the_arm_and_rests_it_on_the_table(start_daemon, step):
+def test_a_hand_guides_the_arm_and_rests_it_on_the_table(start_daemon, step, punctual):
     config = example({"clock": "input", "sharedMemory": {"enable": True}}, sensor=SENSOR,
                      payload=PAYLOAD)
     config["arms"][0]["rotation"]["measuredTorqueDeadZone"] = 0.1
     with start_daemon(config).client() as client:
         client.claim("arm")
         client["arm/run"] = 0
-        readings = [step(START) for _ in range(100)]
+        readings, sent = [step(START) for _ in range(100)], START
 
         def push(seconds, *hand):
-            ticks = round(seconds / PERIOD)
-            for _ in range(ticks):
+            nonlocal sent
+            ticks, before = round(seconds / PERIOD), len(readings)
+            while len(readings) < before + ticks:
+                last_tick = client.tick
                 for path, value in zip(WRENCH + REFERENCES,
                                        readings[-1].wrench + readings[-1].joints):
                     client[path] = value
                 client.exchange(PATIENCE)
                 assert client["arm/fault"] == 0
                 setpoints = [client[path] for path in SETPOINTS] if client["arm/valid"] else START
-                readings.append(step(setpoints, [*hand, *[0] * (6 - len(hand))]))
+                # While this process is held up the daemon's timer steps, so the physics catches up.
+                steps = client.tick - last_tick if client["arm/state"] == RUNNING else 1
+                for number in range(1, steps + 1):
+                    between = [a + (b - a) * number / steps for a, b in zip(sent, setpoints)]
+                    readings.append(step(between, [*hand, *[0] * (6 - len(hand))]))
+                sent = setpoints
             return readings[-ticks:]
 
         push(0.01)

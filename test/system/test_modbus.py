@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pymodbus
 import pytest
+import yaml
 from pymodbus.client import ModbusTcpClient
 
-from harness import (FAULTED, IDLE, PATIENCE, REQUIRE_ALL, RUNNING, WAITING, admitctl, axis,
-                     configuration, run, wait_until)
+from harness import (BUILD, FAULTED, IDLE, PATIENCE, REQUIRE_ALL, ROOT, RUNNING, WAITING, admitctl,
+                     axis, configuration, run, wait_until)
 from modbus_client import (ACTUATOR, CLEAR_FAULT, CONTROL, ECHO, FAULT, FORCE, HEARTBEAT, POSITION,
                            REFERENCE, RUN, STATE, STATUS, VELOCITY, WARNINGS, Client, cycles,
                            exchange_pdu, frame, serve, write_pdu)
@@ -300,3 +301,11 @@ def test_a_position_that_saturates_is_not_valid_wherever_that_is_read(start_daem
     daemon.wait_for_log(f"outputPVA/position is {too_far}, which does not fit the {kind} at "
                         "register 102")
     assert valid_bits_at(fitting) == [1] * 4
+
+
+def test_the_demos_client_reports_the_speed_of_its_push(start_daemon):
+    demo, = yaml.safe_load((ROOT / "config/demo.yaml").read_text())["axes"]
+    demo["watchdog"] = {"timeout": "60s"}
+    demo["supervision"]["maxLateness"] = 0
+    said = run(BUILD / "examples/push_modbus", serve(start_daemon, demo).port).stdout
+    assert "The push of 5 N settled at 62.5 mm/s" in said

@@ -130,7 +130,7 @@ int main(int count, char **words)
     double first_speed = 0;
     for (size_t i = 0; ok && i < sizeof script / sizeof script[0]; i++) {
         ok = play(daemon, &run, &script[i]);
-        if (i == 1)
+        if (script[i].force != 0 && first_speed == 0)
             first_speed = get_float(run.outputs + VELOCITY);
     }
 
