@@ -186,7 +186,7 @@ struct device_pollers *device_pollers_start(struct exchange *exchange, struct er
 
 static void end_poller(struct device_poller *poller, int64_t give_up)
 {
-    int64_t patience = poller->config->writes.count ? give_up - clock_now() : 0;
+    int64_t patience = give_up - clock_now();
     if (patience <= 0 || !thread_join_within(poller->thread, to_seconds(patience))) {
         device_session_cut(&poller->session);
         pthread_join(poller->thread, NULL);
@@ -202,8 +202,16 @@ void device_pollers_stop(struct device_pollers *pollers)
         atomic_store(&pollers->at[i].stopping, 1);
         futex_wake_all(&pollers->at[i].stopping);
     }
-    int64_t give_up = clock_now() + LAST_WRITE_PATIENCE_NS;
+    /* Readers first. On a shared link, a request that is cut short would spoil the last write. */
+    int64_t now = clock_now();
+    for (int i = 0; i < pollers->count; i++) {
+        const struct device_config *config = pollers->at[i].config;
+        bool may_share = config->driver == DRIVER_MODBUS_RTU || config->shares_connection;
+        if (!config->writes.count)
+            end_poller(&pollers->at[i], now + (may_share ? LAST_WRITE_PATIENCE_NS / 2 : 0));
+    }
     for (int i = 0; i < pollers->count; i++)
-        end_poller(&pollers->at[i], give_up);
+        if (pollers->at[i].config->writes.count)
+            end_poller(&pollers->at[i], now + LAST_WRITE_PATIENCE_NS);
     free(pollers);
 }
