@@ -84,6 +84,15 @@ def test_references_that_are_all_zero_turn_no_gravity_and_reset_nothing(tmp_path
     assert set(got["followingError"]) == {0}
 
 
+@pytest.mark.parametrize("changes, start", [
+    ({}, 0.3), ({"startPosition": None}, 0), ({"supervision": {"maxFollowingError": 1}}, 0)])
+def test_references_that_are_all_zero_do_not_overrule_the_start_position(tmp_path, changes, start):
+    config = example(**{"world": {}, "workspace": None, "supervision": {},
+                        "startPosition": [0, 0.3, 1.5, 0, 1.34, 0], **changes})
+    got = simulate(saved(tmp_path, config), (0.1, dict.fromkeys(REFERENCES, 0) | {"arm/run": 1}))
+    assert got["joint2/outputPVA/position"][-1] == start and got["state"][-1] == RUNNING
+
+
 def test_half_a_target_pulls_nowhere(tmp_path):
     target = {"arm/target/x": math.nan, "arm/target/z": 0.4, "arm/target/qw": 1}
     got = simulate(saved(tmp_path, polishing(translation=SPRUNG)), (0.2, target))

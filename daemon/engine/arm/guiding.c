@@ -44,6 +44,14 @@ static void place_at_reference(const struct unit_tick *tick)
     arm_unit_place(tick->unit, position);
 }
 
+/* A PLC writes zeros to the registers that it does not use, and those are not where the arm is. */
+static bool reference_is_meant(const struct unit_tick *tick)
+{
+    return reference_is_known(tick) &&
+           (reference_is_in_use(tick) || tick->config->supervision.max_following_error > 0 ||
+            (unit_is(tick->unit, STATE_WAITING) && !tick->config->plan.has_start_position));
+}
+
 void arms_place(struct engine *engine, const struct input_frame *frame, unit_mask starting)
 {
     FOR_EACH_BIT (i, starting) {
@@ -52,21 +60,13 @@ void arms_place(struct engine *engine, const struct input_frame *frame, unit_mas
         bool is_first = unit_is(tick.unit, STATE_WAITING);
         /* Only a simulation starts with nothing said: at joints of 0, or at the origin. */
         double nowhere[MAX_JOINTS] = {[6] = config->plan.model.chain.count == 0};
-        if (is_first ? reference_is_known(&tick) : start_takes_reference(&tick))
+        if (is_first ? reference_is_meant(&tick) : start_takes_reference(&tick))
             place_at_reference(&tick);
         else if (is_first)
             arm_unit_place(tick.unit, config->unit.plan.has_start_position
                                           ? config->params.start_position.at
                                           : nowhere);
     }
-}
-
-/* A PLC writes zeros to the registers that it does not use, and those are not where the arm is. */
-static bool reference_is_meant(const struct unit_tick *tick)
-{
-    return reference_is_known(tick) &&
-           (reference_is_in_use(tick) || tick->config->supervision.max_following_error > 0 ||
-            unit_is(tick->unit, STATE_WAITING));
 }
 
 /* One position of a drive does not say where an arm is. */
