@@ -4,7 +4,8 @@
 
 VERSION := 0.2.0
 BUILD ?= build
-CFLAGS ?= -O2 -g
+# Under a sanitizer, -O2 -g takes three times as long to compile.
+CFLAGS ?= $(if $(SANITIZE),-O1 -g1,-O2 -g)
 # Debian's Python modules are only visible to Debian's own interpreter.
 PYTHON ?= /usr/bin/python3
 
