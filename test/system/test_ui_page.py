@@ -436,6 +436,20 @@ def test_the_drawn_arm_ends_where_the_daemon_has_its_tool(start_daemon, show):
                     ".getImageData(0, 0, c.width, c.height).data.some((byte) => byte)")
 
 
+def test_an_arms_stiffness_operates_at_its_distance_from_the_target(start_daemon, show):
+    found = show(start_daemon(with_arm()), "tuning").in_module("kinds", """
+        const {values} = await (await import('./api.js')).getJson('values', {unit: 'arm'});
+        const at = () => ['translation', 'rotation'].map(
+            (part) => m.tableInput(`${part}/stiffnessLookup`, values, () => undefined));
+        const without = at();
+        Object.assign(values, {
+            'target/x': values['pose/x'] + 0.3, 'target/y': values['pose/y'] - 0.4,
+            'target/z': values['pose/z'], 'target/qw': 1, 'pose/qx': Math.sin(0.1), 'pose/qy': 0,
+            'pose/qz': 0, 'pose/qw': Math.cos(0.1)});
+        return [...without, ...at()];""")
+    assert found == pytest.approx([0, 0, 0.5, 0.2])
+
+
 def test_on_a_tablet_all_fits_and_every_control_has_a_name(start_daemon, show):
     page = show(start_daemon(with_arm()), "overview")
     page.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {

@@ -35,6 +35,22 @@ export function pushesOf(signals) {
 }
 
 /**
+ * How far and by what angle an arm's tool is from its target; 0 with no target.
+ * @param {Record<string, number>} values
+ */
+function deflection(values) {
+  const [pose, target] = ['pose', 'target'].map(
+    (name) => [...XYZ, 'w'].map((member) => values[`${name}/q${member}`]));
+  const length = Math.hypot(...target);
+  if (length === 0) return {distance: 0, angle: 0};
+  const cosine = pose.reduce((sum, member, i) => sum + member * target[i], 0) / length;
+  return {
+    distance: Math.hypot(...XYZ.map((axis) => values[`pose/${axis}`] - values[`target/${axis}`])),
+    angle: 2 * Math.acos(Math.min(1, Math.abs(cosine))),
+  };
+}
+
+/**
  * A table's usual input; NaN if it is not known.
  * @param {string} table its path below the unit @param {Record<string, number>} values
  * @param {(path: string) => string | undefined} valueOf a parameter below the unit
@@ -61,6 +77,8 @@ export function tableInput(table, values, valueOf) {
     'rotation/massLookup': values.actuatorVirtualMass,
     'translation/dampingLookup': size('twist/'),
     'rotation/dampingLookup': size('twist/r'),
+    'translation/stiffnessLookup': deflection(values).distance,
+    'rotation/stiffnessLookup': deflection(values).angle,
   };
   // A preset's table is read against the same as the unit's own.
   return Number(inputs[`${keyOf(parentOf(table))}/${keyOf(table)}`]);
