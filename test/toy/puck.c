@@ -119,7 +119,7 @@ static void step_puck(const struct unit_tick *tick)
 {
     struct puck *puck = tick->unit->state;
     struct puck_signals *signals = signals_of(tick->unit);
-    inputs_take_slots(tick, low_bits(table.input_count) & ~low_bits(COMMON_INPUT_COUNT), true);
+    inputs_take(tick, COMMON_INPUT_COUNT, PUCK_SLOT(status), true);
     if (unit_is_told(tick, COMMAND_RESET) && reset_is_accepted(tick, false))
         signals->setpoint.position = signals->reference;
     signals->counted += unit_is_told(tick, COMMAND_COUNT_UP);

@@ -15,7 +15,7 @@ struct signal_table arm_signal_table = {.input_count = ARM_INPUT_COUNT,
 static void add_joints(const struct signal *rows, int first_slot, int slots)
 {
     for (int joint = 0; joint < MAX_JOINTS; joint++) {
-        char prefix[sizeof "joint12/"];
+        char prefix[24];
         snprintf(prefix, sizeof prefix, "joint%d/", joint + 1);
         signal_table_add(&arm_signal_table, (struct signal_rows){rows, first_slot + joint * slots,
                                                                  FIRST_JOINT_BLOCK + joint, prefix,
