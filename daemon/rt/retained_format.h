@@ -50,8 +50,8 @@ struct retained_content {
     struct retained_record old_records[MAX_UNITS]; /* version 1 has no directory */
 };
 
-/* NULL, or why the file cannot be used. The content points into `file`, and into itself. */
-const char *retained_parse(const struct buffer *file, const struct engine_config *config,
+/* NULL, or why the file cannot be used. The content points into `bytes`, and into itself. */
+const char *retained_parse(const struct buffer *bytes, const struct engine_config *config,
                            struct retained_content *content);
 
 /* Its kind and its blocks. */

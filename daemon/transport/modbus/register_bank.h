@@ -21,9 +21,10 @@ struct partial_value {
 };
 
 struct register_bank {
-    struct exchange *exchange;
     struct register_map map;
+    struct exchange *exchange;
     enum word_order order;
+    bool has_unpublished; /* a change that no staging made */
     struct modbus_inputs *inputs;
     struct order_watch *order_watches; /* by unit */
     struct partial_value *partials;    /* by field */
@@ -33,7 +34,6 @@ struct register_bank {
     struct log_limit saturation_logs[MAX_UNITS];
 
     /* The write that is being put together. */
-    bool has_unpublished; /* a change that no staging made */
     unit_mask staged_units;
     struct staged_inputs {
         slot_mask slots;
