@@ -53,7 +53,7 @@ __attribute__((constructor(SIGNAL_TABLE_PRIORITY))) static void fill_table(void)
     signal_table_begin(&table);
     signal_table_add(&table, (struct signal_rows){.rows = rows, .prefix = ""});
     for (int i = 0; i < EXTRA_FORCES; i++) {
-        char prefix[16];
+        char prefix[24];
         snprintf(prefix, sizeof prefix, "extra%d/", i);
         signal_table_add(&table, (struct signal_rows){.rows = extra_rows,
                                                       .first_slot = PUCK_SLOT(extra) + i,
