@@ -97,6 +97,8 @@ def test_a_cpu_that_is_not_there_is_a_problem(doctor):
 def test_root_in_a_rootless_container_is_held_to_its_limits(doctor):
     rootless = ["prlimit", "--rtprio=0", "--memlock=8388608", "unshare", "--user",
                 "--map-root-user", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    if run(*rootless, "true", check=False).returncode:
+        pytest.skip("this needs a user namespace")
     done = run(*rootless, *doctor(configuration(period="1s", realtime={})), check=False)
     for subject, limit in ("priority", "(ulimit -r) is 0"), ("memory lock", "is 8192 KiB"):
         mark, text = findings(done)[subject]

@@ -372,15 +372,16 @@ def test_a_kill_during_set_leaves_the_old_or_the_new_value(make_daemon):
     daemon.start()
     for _ in range(60):
         setter = threading.Thread(target=keep_setting)
+        before, began = acknowledged, time.monotonic()
         setter.start()
-        time.sleep(generator.uniform(0, 0.05))
+        wait_until(lambda: acknowledged > before, "a set")
+        time.sleep(generator.uniform(0, time.monotonic() - began))
         daemon.kill()
         setter.join()
         daemon.start()
         assert daemon.get(MASS) in (acknowledged, acknowledged + 1)
         acknowledged = int(daemon.get(MASS))
         assert daemon.get(DAMPING) == 20 * acknowledged
-    assert acknowledged > 2
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer's leak check cannot run under strace")
