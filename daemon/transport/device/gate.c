@@ -82,8 +82,9 @@ static double longest_ride(const struct gate *gate, const struct gate_lane *lane
         lesser(to_seconds(poll->now - gate->heard_at) + poll->interval, LONGEST_RIDE_SECONDS);
     if (gate->mode == GATE_CLOSED)
         return gate->heard_at ? fabs(lane->setpoint.velocity) * away : 0;
-    return lane->lag + lesser(fabs(lane->setpoint.position - lane->sent.position),
-                              fabs(lane->behind) + bounds->speed * away);
+    return lane->lag + lane->last_step +
+           lesser(fabs(lane->setpoint.position - lane->sent.position),
+                  fabs(lane->behind) + bounds->speed * away);
 }
 
 /* At a start, after a gap, or when the setpoint has jumped. */
@@ -171,6 +172,7 @@ bool gate_decide(struct gate *gate, const struct gate_poll *poll)
 
 void gate_settle(struct gate *gate, const struct gate_poll *poll, bool delivered)
 {
+    bool was_closed = gate->mode == GATE_CLOSED;
     gate->has_failed = !delivered;
     if (delivered)
         gate->heard_at = poll->now;
@@ -182,6 +184,7 @@ void gate_settle(struct gate *gate, const struct gate_poll *poll, bool delivered
             lane->sent.velocity = lane->lag = lane->distance = 0;
             continue;
         }
+        lane->last_step = was_closed ? 0 : fabs(lane->offer.position - lane->sent.position);
         lane->sent = lane->offer;
         lane->behind = lane->setpoint.position - lane->offer.position;
         /* A reset since the decision knows better. */

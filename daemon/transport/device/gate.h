@@ -35,6 +35,7 @@ struct gate_lane {
     /* The gate's own. */
     double confirmed;
     struct pva sent;
+    double last_step;     /* to `sent`: the drive has not been seen to make it */
     double behind;        /* the setpoint less `sent`, as of the delivery */
     double distance, lag; /* from the offer to the report: the last, and the last outside a stop */
     bool catches_up;
