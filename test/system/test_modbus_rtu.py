@@ -78,11 +78,11 @@ def test_noise_and_a_strangers_reply_are_passed_over(line, start_daemon):
 def test_a_late_reply_is_not_taken_for_the_next_requests(line, start_daemon):
     def be_late_once(unit, reply):
         line.mangle = lambda unit, reply: reply
-        time.sleep(0.6)
+        time.sleep(1.5)
         return with_crc(reply[:3] + struct.pack(">f", 99))
 
     line.mangle = be_late_once
-    config = with_sensor(line, timeout="500ms")
+    config = with_sensor(line, timeout="1s")
     config["axes"][0]["supervision"]["maxForce"] = 50
     daemon = start_daemon(config)
     daemon.wait_for(FORCE, -5)

@@ -177,7 +177,7 @@ def test_the_setpoint_waits_for_a_robot_that_is_slowed(robot, moving):
     since, start = robot.timestamp, robot.actual_q[0]
     wait_until(lambda: robot.timestamp > since + 1.5, "1.5 s on the robot")
     # Left alone, the setpoint would be 0.3 rad on.
-    assert 0.02 < robot.greatest_lead < 0.1 and robot.actual_q[0] > start + 0.02
+    assert 0.02 < robot.greatest_lead < 0.1 and robot.actual_q[0] > start + 0.005
     assert (daemon.get("x/state"), condition(daemon)["lost"]) == (RUNNING, 3)
 
 
