@@ -15,7 +15,7 @@ static inline bool vector_variant_supported(enum vector_variant variant)
 {
 #ifdef __x86_64__
     if (variant == VECTOR_AVX2)
-        return __builtin_cpu_supports("avx2");
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     /* VBMI2 is not used. It rules out the first AVX-512 cores, which stall to change clock. */
     if (variant == VECTOR_AVX512)
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vbmi2");

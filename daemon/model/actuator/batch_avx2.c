@@ -3,13 +3,15 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define TARGET __attribute__((target("avx2")))
+#define TARGET __attribute__((target("avx2,fma")))
 #define VECTOR_FUNCTION static inline __attribute__((always_inline)) TARGET
 
 typedef double vector __attribute__((vector_size(32)));
 
 #define vector_lesser _mm256_min_pd
 #define vector_greater _mm256_max_pd
+/* Doubling is exact, so fusing it changes no bit. */
+#define vector_add_twice(sum, term) _mm256_fmadd_pd(_mm256_set1_pd(2), term, sum)
 
 /* A true comparison is a NaN, against which the minimum is its second operand; a false one is 0. */
 VECTOR_FUNCTION vector vector_gate_above(vector rate, vector value, vector high)

@@ -10,6 +10,7 @@
  *                                    points out
  *   vector_gate_above(rate, value, high)
  *                                    the same with no lower bound
+ *   vector_add_twice(sum, term)      optional
  */
 #pragma once
 
@@ -21,6 +22,10 @@
 
 /* Over fewer substeps, mirroring costs more than it saves. */
 #define LEAST_MIRRORED_SUBSTEPS 8
+
+#ifndef vector_add_twice
+#define vector_add_twice(sum, term) ((sum) + 2 * (term))
+#endif
 
 /* A constant at each call. */
 enum limits {
@@ -60,6 +65,12 @@ VECTOR_FUNCTION struct vector_motion moved(struct vector_motion from, vector ste
                                   from.velocity + step * rate.velocity};
 }
 
+VECTOR_FUNCTION struct vector_motion plus_twice(struct vector_motion sum, struct vector_motion rate)
+{
+    return (struct vector_motion){vector_add_twice(sum.position, rate.position),
+                                  vector_add_twice(sum.velocity, rate.velocity)};
+}
+
 VECTOR_FUNCTION struct vector_motion limited(const struct actuator_lanes *lanes, int at,
                                              struct vector_motion motion, enum limits limits)
 {
@@ -76,7 +87,7 @@ VECTOR_FUNCTION struct vector_motion limited(const struct actuator_lanes *lanes,
 VECTOR_FUNCTION void integrate(struct actuator_lanes *lanes, int first, int count, int substeps,
                                enum limits limits)
 {
-    const vector one = (vector){0} + 1, two = one + one;
+    const vector one = (vector){0} + 1;
     struct vector_motion now[GROUP], rate[GROUP], sum[GROUP];
     UNROLLED
     for (int i = 0; i < count; i++)
@@ -93,13 +104,13 @@ VECTOR_FUNCTION void integrate(struct actuator_lanes *lanes, int first, int coun
         for (int i = 0; i < count; i++) {
             vector step = load(lanes->half_step, first + i);
             rate[i] = slope(lanes, first + i, moved(now[i], step, rate[i]), limits);
-            sum[i] = moved(sum[i], two, rate[i]);
+            sum[i] = plus_twice(sum[i], rate[i]);
         }
         UNROLLED
         for (int i = 0; i < count; i++) {
             vector step = load(lanes->half_step, first + i);
             rate[i] = slope(lanes, first + i, moved(now[i], step, rate[i]), limits);
-            sum[i] = moved(sum[i], two, rate[i]);
+            sum[i] = plus_twice(sum[i], rate[i]);
         }
         UNROLLED
         for (int i = 0; i < count; i++) {
