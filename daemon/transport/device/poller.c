@@ -206,7 +206,7 @@ void device_pollers_stop(struct device_pollers *pollers)
     int64_t now = clock_now();
     for (int i = 0; i < pollers->count; i++) {
         const struct device_config *config = pollers->at[i].config;
-        bool may_share = config->driver == DRIVER_MODBUS_RTU || config->shares_connection;
+        bool may_share = devices_share_link(config, config);
         if (!config->writes.count)
             end_poller(&pollers->at[i], now + (may_share ? LAST_WRITE_PATIENCE_NS / 2 : 0));
     }
