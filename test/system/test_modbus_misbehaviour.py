@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 import socket
 import struct
 import subprocess
@@ -96,6 +97,20 @@ def test_the_longest_idle_client_makes_room_but_never_the_one_in_control(start_d
     assert daemon.log.count("longest idle") < 10
 
 
+def test_a_newcomer_whose_request_waits_behind_a_flood_is_not_closed_as_idle(start_daemon):
+    daemon = serve(start_daemon, modbus={"maxClients": 8})
+    flooders = served_clients(daemon, 7)
+    daemon.process.send_signal(signal.SIGSTOP)
+    for flooder in flooders:
+        flooder.socket.sendall(frame(VERSION_PDU) * 2000)
+    plc = Client(daemon.port)
+    plc.socket.sendall(frame(write_pdu(HEARTBEAT, b"\x12\x34")))
+    latecomers = [Client(daemon.port) for _ in range(30)]
+    daemon.process.send_signal(signal.SIGCONT)
+    plc.reply(1)
+    assert latecomers[-1].read(HEARTBEAT) == 0x1234
+
+
 def test_with_only_controlling_clients_a_newcomer_is_turned_away(start_daemon):
     daemon = serve(start_daemon, modbus={"maxClients": 1})
     plc = Client(daemon.port)
@@ -169,12 +184,13 @@ def test_six_axes_at_1_khz_beside_100_misbehaving_clients(start_daemon, clock):
     """
     strict = {"watchdog": {}, "supervision": {}} if SOAK_SECONDS else {}
     axes = [axis(name, startPosition=0, **strict) for name in "xyzabc"]
-    layout = [{"signal": f"{name}/{signal}"} for signals in (
+    layout = [{"signal": f"{name}/{path}"} for paths in (
         ("control", "heartbeat", "admittance/measuredTorque"),
         ("tick", "state", "heartbeatEcho", "admittance/sensedForce"),
-    ) for name in "xyzabc" for signal in signals]
+    ) for name in "xyzabc" for path in paths]
+    # Room for the crowd's dead connections too, or a PLC that is slow to speak is the longest idle.
     daemon = serve(start_daemon, *axes, clock=clock,
-                   modbus={"registers": layout, "allowWrite": ["127.0.0.1"],
+                   modbus={"registers": layout, "allowWrite": ["127.0.0.1"], "maxClients": 900,
                            "priority": 70 if SOAK_SECONDS else 0})
     script = Path(__file__).with_name("modbus_mischief.py")
     command = [sys.executable, script, str(daemon.port), "100"]

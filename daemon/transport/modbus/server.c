@@ -28,6 +28,7 @@ struct client {
     ev_io readable, writable;
     TAILQ_ENTRY(client) by_activity, in_queue;
     struct client_list *queue; /* the one that it stands in, or NULL */
+    bool has_had_a_turn;
     struct modbus_stream stream;
 };
 
@@ -113,6 +114,7 @@ static void serve(struct client *client, int most_requests, int64_t now)
         drop(client);
         return;
     }
+    client->has_had_a_turn = true;
     TAILQ_REMOVE(&server->clients, client, by_activity);
     TAILQ_INSERT_TAIL(&server->clients, client, by_activity);
     await(client, need);
@@ -198,6 +200,13 @@ static struct client *choose_victim(struct modbus_server *server, int64_t now)
     return feeder;
 }
 
+/* One whose first request stands in the queue is not idle, and will be served within a round. */
+static bool victim_waits_for_us(struct modbus_server *server)
+{
+    const struct client *victim = choose_victim(server, clock_now());
+    return victim && victim->queue && !victim->has_had_a_turn;
+}
+
 static bool make_room(struct modbus_server *server, const char *cause)
 {
     struct client *victim = choose_victim(server, clock_now());
@@ -248,6 +257,8 @@ static void on_listener(struct ev_loop *loop, ev_io *watcher, int events)
 {
     (void)events;
     struct modbus_server *server = ev_userdata(loop);
+    if (server->client_count >= server->capacity && victim_waits_for_us(server))
+        return;
     int64_t start = clock_now();
     struct in6_addr host;
     int fd = modbus_socket_accept(watcher->fd, &host);
@@ -256,7 +267,8 @@ static void on_listener(struct ev_loop *loop, ev_io *watcher, int events)
     } else if (errno != EAGAIN && errno != ECONNABORTED) {
         /* The listener stays readable, so trying again at once would spin. */
         bool lacks_descriptor = errno == EMFILE || errno == ENFILE;
-        if (!lacks_descriptor || !make_room(server, "file descriptors have run out"))
+        if (!lacks_descriptor || victim_waits_for_us(server) ||
+            !make_room(server, "file descriptors have run out"))
             start_timer(server, &server->accept_retry, ACCEPT_RETRY_S);
     }
     charge(server, start);
