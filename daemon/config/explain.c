@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "model/arm/params.h"
 #include "schema/warning.h"
 
 const char *source_name(const struct config *config, int source)
@@ -33,6 +34,16 @@ static void explain_stale_input(const struct config *config, double detail, stru
                       source_name(config, source));
 }
 
+static void explain_oscillation(double detail, struct buffer *out)
+{
+    int direction = as_index(detail, 7) - 1;
+    if (direction < 0)
+        buffer_printf(out, "the setpoint keeps swinging; raise the damping or cut the delay");
+    else
+        buffer_printf(out, "the tool keeps swinging in %s; raise the %s's damping or cut the delay",
+                      direction_names[direction], direction < 3 ? "translation" : "rotation");
+}
+
 void explain_fault(const struct config *config, int fault, double detail, struct buffer *out)
 {
     const struct unit_config *other;
@@ -58,7 +69,7 @@ void explain_fault(const struct config *config, int fault, double detail, struct
                       detail);
         break;
     case FAULT_OSCILLATION:
-        buffer_printf(out, "the setpoint keeps swinging; raise the damping or cut the delay");
+        explain_oscillation(detail, out);
         break;
     case FAULT_OTHER_UNIT:
         other = config->engine.units[as_index(detail, config->engine.unit_count)];

@@ -20,7 +20,7 @@ enum fault {
     FAULT_RESTARTED,       /* - */
     FAULT_FORCE,           /* the force */
     FAULT_FOLLOWING_ERROR, /* the error */
-    FAULT_OSCILLATION,     /* - */
+    FAULT_OSCILLATION,     /* an arm's direction, from 1 */
     FAULT_OTHER_UNIT,      /* its number */
     FAULT_SHUTDOWN,        /* - */
     FAULT_NUMERIC,         /* - */

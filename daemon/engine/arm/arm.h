@@ -6,8 +6,9 @@
 #include "model/arm/arm.h"
 
 struct arm {
-    struct arm_state state; /* first, as the unit's `state` */
-    struct arm_world_state world;
+    struct arm_state state;                   /* first, as the unit's `state` */
+    struct oscillation_state oscillations[6]; /* for each direction of the frame */
+    struct arm_world_state world;             /* last, as it is a home of its own */
 };
 
 /* These are for a unit that is known to be an arm. */

@@ -19,6 +19,10 @@ static const struct param supervision_rows[] = {
      .help = "With no URDF, where maxFollowingError is in m: a tool turned further from its "
              "setpoint is fault 5; 0 is off"},
     UNIT_GROUP_ROW,
+    OSCILLATION_ROWS(OWNER),
+    {ROW("oscillationRotationSpeed", NUMBER, OWNER, oscillation_rotation_speed), .unit = "rad/s",
+     .fallback = "0.02", NOT_NEGATIVE, .flags = ABOVE_MIN,
+     .help = "A swing about an axis counts once it is this fast"},
     {0},
 };
 

@@ -4,6 +4,7 @@
 #include "engine/arm/signals.h"
 #include "engine/unit_config.h"
 #include "model/arm/world.h"
+#include "model/oscillation.h"
 
 /* The tables that another signal can drive: the translation's, the rotation's, then the world's. */
 enum {
@@ -25,6 +26,9 @@ struct arm_plan {
 struct arm_config {
     struct unit_config unit;
     double max_torque, max_following_angle; /* N m and rad; 0 is off */
+    bool watches_oscillation;
+    struct oscillation_params oscillation;
+    double oscillation_rotation_speed; /* rad/s */
     struct arm_plan plan;
     struct arm_params params;
     char connect[ARM_INPUT_COUNT][PATH_SIZE];

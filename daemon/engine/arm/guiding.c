@@ -197,6 +197,23 @@ static void supervise(const struct unit_tick *tick)
         unit_fault(tick, FAULT_NO_CONTACT, searched);
 }
 
+/* As on an axis, a jog to and fro is meant. */
+static void watch_for_oscillation(const struct unit_tick *tick)
+{
+    struct arm *arm = tick->unit->state;
+    const struct arm_config *config = config_of_arm(tick->unit);
+    const struct arm_motion *motion = &arm->state.motion;
+    struct screw velocity = screw_sub(motion->twist, motion->jog);
+    if (motion->locks.in_tool_frame)
+        velocity = screw_unrotate(&motion->kinematics.tip.rotation, velocity);
+    struct oscillation_params params[] = {config->oscillation, config->oscillation};
+    params[ANGULAR].min_speed = config->oscillation_rotation_speed;
+    for (int i = 0; i < 6; i++)
+        if (oscillation_step(&params[i / 3], &arm->oscillations[i], velocity.at[i],
+                             config->plan.model.dt))
+            unit_fault(tick, FAULT_OSCILLATION, i + 1);
+}
+
 static bool is_sane(const struct arm_state *state, const struct arm_model *model)
 {
     const double *position = arm_setpoint(model, state);
@@ -251,6 +268,8 @@ static void step_arm(const struct unit_tick *tick)
     }
     unit->warnings |= unit_is(unit, STATE_WAITING) ? 0 : warnings;
     supervise(tick);
+    if (config->watches_oscillation && conditions.running)
+        watch_for_oscillation(tick);
 }
 
 void arms_step(struct engine *engine, const struct input_frame *frame, struct unit_span span)

@@ -15,6 +15,12 @@ static void *create(struct engine *engine, struct unit_span span)
     return arms;
 }
 
+static void run(const struct unit_tick *tick)
+{
+    struct arm *arm = tick->unit->state;
+    memset(arm->oscillations, 0, sizeof arm->oscillations);
+}
+
 static void stop(const struct unit_tick *tick)
 {
     arm_stop(model_of_arm(tick->unit), tick->unit->state, tick->config->plan.stop_ticks);
@@ -74,7 +80,9 @@ static void end_glides(struct unit *unit)
 #define WHOLE(name, member) WHOLE_PART(name, 0, struct arm_state, member)
 /* Apart, so that each can grow at its end. */
 #define DIRECTION(name, i)                                                                         \
-    WHOLE("pressing/" name, pressing.directions[i]), WHOLE("calming/" name, calming.directions[i])
+    WHOLE("pressing/" name, pressing.directions[i]),                                               \
+        WHOLE("calming/" name, calming.directions[i]),                                             \
+        WHOLE_PART("oscillation/" name, 0, struct arm, oscillations[i])
 
 static const struct state_part parts[] = {
     WHOLE("motion", motion),
@@ -261,6 +269,7 @@ const struct unit_kind arm_kind = {
     .create = create,
     .destroy = free,
     .place = arms_place,
+    .run = run,
     .stop = stop,
     .at_rest = at_rest,
     .step = arms_step,
@@ -269,7 +278,7 @@ const struct unit_kind arm_kind = {
     .retune = retune,
     .end_glides = end_glides,
     .parts = parts,
-    .home_sizes = {sizeof(struct arm_state), [ARM_HOME_WORLD] = sizeof(struct arm_world_state)},
+    .home_sizes = {offsetof(struct arm, world), [ARM_HOME_WORLD] = sizeof(struct arm_world_state)},
     .home = home,
     .is_sound = is_sound,
     .held_words = WORDS_IN(struct held_arm),
