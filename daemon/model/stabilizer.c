@@ -11,6 +11,10 @@
 #define DECAY_TIME 3.0
 /* It aims for this many times stiffness · T. */
 #define CALM_MARGIN 2.5
+/* And for at least this damping ratio, in a swing that is ringing out. */
+#define RINGING_RATIO 0.3
+/* Swings that differ by less than this share are more regular than a hand or noise makes them. */
+#define ALIKE 0.03
 /* Below this share of the tuned damping, nobody can feel what is added, and it ends. */
 #define LEAST_SHARE 0.01
 
@@ -59,17 +63,37 @@ static bool follow_swing(struct swing *swing, const struct stabilizer_state *sta
     return false;
 }
 
+static double swing_stroke(const struct swing *swing)
+{
+    return swing->most_position - swing->least_position;
+}
+
 static double swing_stiffness(const struct swing *swing)
 {
-    double stroke = swing->most_position - swing->least_position;
+    double stroke = swing_stroke(swing);
     return stroke > TINY ? (swing->most_force - swing->least_force) / stroke : 0;
+}
+
+static double unlikeness(double a, double b)
+{
+    return fabs(a - b) / greater(greater(a, b), TINY);
+}
+
+static double unlikeness_to_last(const struct swing *swing)
+{
+    return greater(unlikeness(swing_stiffness(swing), swing->last_stiffness),
+                   unlikeness(swing->age, swing->last_age));
 }
 
 static void end_swing(struct swing *swing, const struct stabilizer_state *state, int weight)
 {
+    bool rings =
+        unlikeness_to_last(swing) < ALIKE && swing_stroke(swing) < 0.95 * swing->last_stroke;
+    swing->ringing = rings ? swing->ringing + 1 : 0;
     swing->count = weight ? swing->count + weight : 0;
     swing->last_age = swing->age;
     swing->last_stiffness = swing_stiffness(swing);
+    swing->last_stroke = swing_stroke(swing);
     begin_swing(swing, state, -swing->direction);
 }
 
@@ -80,27 +104,28 @@ static bool is_alarming(const struct stabilizer_model *model, const struct swing
            STABILIZER_ALARM_MARGIN * swing_stiffness(swing) * model->lag > damping;
 }
 
-static double unlikeness(double a, double b)
-{
-    return fabs(a - b) / greater(greater(a, b), TINY);
-}
-
 /* Noise makes tremors too, but not one like another, against the stiffness that is known. */
 static int tremor_weight(const struct stabilizer_state *state)
 {
     const struct swing *tremor = &state->tremor;
-    double stiffness = swing_stiffness(tremor);
-    double unlike = greater(unlikeness(stiffness, tremor->last_stiffness),
-                            unlikeness(tremor->age, tremor->last_age));
+    double stiffness = swing_stiffness(tremor), unlike = unlikeness_to_last(tremor);
     if (state->stiffness == 0 || stiffness < state->stiffness / 2 || unlike > 0.2)
         return 0;
-    return unlike < 0.03 ? 2 : 1;
+    return unlike < ALIKE ? 2 : 1;
 }
 
+/*
+ * A heavy mass rings for long at a damping that is merely stable. It gets more, but only once its
+ * swings shrink like those of a mass that nobody drives, so that guiding to and fro does not.
+ */
 static void damp(const struct stabilizer_model *model, struct stabilizer_state *state,
-                 double stiffness, double damping)
+                 const struct swing *swing, double damping)
 {
-    double calm = lesser(CALM_MARGIN * stiffness * model->lag, STABILIZER_MOST_FACTOR * damping);
+    double time = CALM_MARGIN * model->lag;
+    if (swing->ringing >= 2)
+        time = greater(time, model->lag + 2 * RINGING_RATIO * swing->last_age / M_PI);
+    double stiffness = lesser(swing->last_stiffness, state->stiffness);
+    double calm = lesser(stiffness * time, STABILIZER_MOST_FACTOR * damping);
     state->needed = greater(state->needed, calm - damping);
     state->hold_time = HOLD_TIME;
 }
@@ -118,7 +143,7 @@ static void watch(const struct stabilizer_model *model, struct stabilizer_state 
         end_swing(swing, state, is_alarming(model, swing, input.damping));
         if (swing->count >= 2) {
             state->stiffness = swing->last_stiffness;
-            damp(model, state, state->stiffness, input.damping);
+            damp(model, state, swing, input.damping);
         }
     }
     /* If the grip is still stiff as the damping fades, that shows long before anyone feels it. */
@@ -126,7 +151,7 @@ static void watch(const struct stabilizer_model *model, struct stabilizer_state 
         end_swing(tremor, state,
                   is_alarming(model, tremor, input.damping) ? tremor_weight(state) : 0);
         if (tremor->count >= 4)
-            damp(model, state, lesser(tremor->last_stiffness, state->stiffness), input.damping);
+            damp(model, state, tremor, input.damping);
     }
 }
 

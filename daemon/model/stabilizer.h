@@ -34,6 +34,8 @@ struct swing {
     double least_force, most_force, least_position, most_position;
     double last_age, last_stiffness; /* of the one before */
     int64_t count;                   /* of those in a row that called for more damping */
+    double last_stroke;              /* m */
+    int64_t ringing;                 /* how many in a row were like the one before, but smaller */
 };
 
 /* Only 8-byte words. All zero is a fresh one that adds nothing. */

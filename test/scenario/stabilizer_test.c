@@ -7,6 +7,8 @@ const char suite_name[] = "stabilizer";
 
 #define LIGHT "massLookup: 3, dampingLookup: 20, damperTorqueLimit: 10, " SPEED_LIMIT
 #define STIFF_GRIP "stiffness: 5000, goal: {x: [0, 0.1], y: [0, 0.005]}"
+#define HEAVY "massLookup: 25, dampingLookup: 5, " SPEED_LIMIT
+#define SOFT_GRIP "stiffness: 1500, goal: {x: [0, 0.1], y: [0, 0.01]}"
 #define LETS_GO ", firmness: {x: [3, 3.01], y: [1, 0]}"
 #define ADDED "x/addedDamping"
 
@@ -86,10 +88,36 @@ END_TEST
 
 START_TEST(the_slow_swing_is_calmed)
 {
-    start(true, "grip: {stiffness: 1500, goal: {x: [0, 0.1], y: [0, 0.005]}}", 0.05,
-          "massLookup: 25, dampingLookup: 5, " SPEED_LIMIT);
-    rig_run(9000);
-    ck_assert_double_lt(swing_over(60000), 1e-3);
+    start(true, "grip: {" SOFT_GRIP "}", noises[_i], HEAVY);
+    rig_run(6000);
+    ck_assert_double_lt(swing_over(2000), 0.2e-3);
+    ck_assert_double_lt(swing_over(60000), 0.5e-3);
+}
+END_TEST
+
+START_TEST(slow_guiding_feels_as_tuned_after_the_slow_swing)
+{
+    start(true, "grip: {" SOFT_GRIP ", firmness: {x: [6, 6.01], y: [1, 0]}}", noises[_i], HEAVY);
+    ck_assert_double_gt(most_damping_over(6000), 150);
+    rig_run(20000);
+    for (int stroke = 0; stroke < 6; stroke++) {
+        rig_write(FORCE, stroke % 2 ? 2 : -2);
+        ck_assert_double_le(most_damping_over(3000), 6);
+    }
+}
+END_TEST
+
+/* A heavy mass that is driven to and fro looks like one in a grip of M·ω², but does not ring out.
+ */
+START_TEST(a_swing_that_is_driven_gets_only_what_stability_needs)
+{
+    start(true, "", 0.05, HEAVY);
+    double omega = 2 * M_PI * 0.7, most = 0;
+    for (int tick = 0; tick < 20000; tick++) {
+        rig_push(10 * cos(omega * 1e-3 * tick), 1);
+        most = greater(most, rig.model->damping);
+    }
+    assert_near(most, 2.5 * rig.model->mass * omega * omega * 0.0145, 5);
 }
 END_TEST
 
@@ -132,7 +160,10 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_grip_that_stays_stiff_stays_calm, 0, COUNT_OF(noises));
     tcase_add_loop_test(tests, guiding_feels_as_tuned_before_and_after, 0, 2 * COUNT_OF(noises));
     tcase_add_test(tests, a_shake_feels_as_tuned);
-    tcase_add_test(tests, the_slow_swing_is_calmed);
+    tcase_add_loop_test(tests, the_slow_swing_is_calmed, 0, COUNT_OF(noises));
+    tcase_add_loop_test(tests, slow_guiding_feels_as_tuned_after_the_slow_swing, 0,
+                        COUNT_OF(noises));
+    tcase_add_test(tests, a_swing_that_is_driven_gets_only_what_stability_needs);
     tcase_add_test(tests, a_bounce_on_a_wall_is_calmed);
     tcase_add_test(tests, the_damper_limit_does_not_cut_what_is_added);
     tcase_add_test(tests, retunes_step_nothing_and_it_leaves_nothing_behind);
