@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "config/load.h"
+#include "support/path_judge.h"
 #include "support/random.h"
 #include "support/rig.h"
 
@@ -14,25 +15,20 @@ const char suite_name[] = "jerk";
 #define DEFAULT_CASES 80
 #define TICKS_PER_CASE 4000
 
-struct limits {
-    double jerk;
-    struct range acceleration, speed, travel;
-};
-
 struct tuning {
-    struct limits of_preset[2];
+    struct path_limits of_preset[2];
 };
 
 static struct trial {
     struct random random;
-    int seed, tick, preset, changed_at;
+    int seed, tick, preset;
     struct tuning tuning;
-    double dt, past[3];     /* positions, the newest first */
-    struct limits now, lax; /* the second is the loosest since it was last at rest */
+    double dt;
+    struct path_judge judge;
 } trial;
 
 static struct {
-    long retunes, presets, brakes, stops, tares;
+    long retunes, presets, brakes, stops, tares, easings;
     uint64_t warnings;
     double jerk_share;
 } met;
@@ -52,12 +48,12 @@ static double either_way(double low, double high)
     return chance(0.25) ? 0 : chance(0.5) ? size(low, high) : -size(low, high);
 }
 
-static struct limits random_model(struct buffer *yaml)
+static struct path_limits random_model(struct buffer *yaml)
 {
-    struct limits limits = {size(2, 1e4),
-                            {-size(0.2, 200), size(0.2, 200)},
-                            {-size(0.02, 1), size(0.02, 1)},
-                            {-size(0.002, 0.3), size(0.002, 0.3)}};
+    struct path_limits limits = {size(2, 1e4),
+                                 {-size(0.2, 200), size(0.2, 200)},
+                                 {-size(0.02, 1), size(0.02, 1)},
+                                 {-size(0.002, 0.3), size(0.002, 0.3)}};
     buffer_printf(yaml, "stabilizer: {enable: %s}, admittance: {maxJerk: %.17g,\n",
                   chance(0.2) ? "true" : "false", limits.jerk);
     buffer_printf(yaml, "  massLookup: %g, dampingLookup: %g, stiffnessLookup: %g, enable: %s,\n",
@@ -98,27 +94,9 @@ static struct tuning random_tuning(struct buffer *yaml)
     return tuning;
 }
 
-static struct range hull(struct range a, struct range b)
-{
-    return (struct range){lesser(a.min, b.min), greater(a.max, b.max)};
-}
-
-static void require_within(const char *what, double value, struct range range, double rounding)
-{
-    REQUIRE(value >= range.min * (1 + 1e-9) - rounding &&
-                value <= range.max * (1 + 1e-9) + rounding,
-            "seed %d, tick %d: the %s is %.12g, outside %.12g to %.12g", trial.seed, trial.tick,
-            what, value, range.min, range.max);
-}
-
 static void take_up_limits(void)
 {
-    struct limits next = trial.tuning.of_preset[trial.preset], *lax = &trial.lax;
-    trial.now = next;
-    *lax =
-        (struct limits){greater(lax->jerk, next.jerk), hull(lax->acceleration, next.acceleration),
-                        hull(lax->speed, next.speed), next.travel};
-    trial.changed_at = trial.tick;
+    path_judge_change(&trial.judge, trial.tuning.of_preset[trial.preset]);
 }
 
 static void check_tick(void)
@@ -129,26 +107,12 @@ static void check_tick(void)
         take_up_limits();
         met.presets++;
     }
-    /* Until then the third difference reaches back into the old tuning. */
-    if (trial.tick >= trial.changed_at + 2)
-        trial.lax.jerk = trial.now.jerk;
     trial.tick++;
-    double x = rig.setpoint->position, *past = trial.past, dt = trial.dt;
-    double first = x - past[0], second = first - (past[0] - past[1]);
-    double third = second - (past[0] - 2 * past[1] + past[2]), rounding = 1e-14;
-    const struct limits *lax = &trial.lax;
-    require_within("position", x, hull(trial.now.travel, (struct range){past[0], past[0]}), 0);
-    require_within("velocity", first / dt, lax->speed, rounding / dt);
-    require_within("acceleration", second / (dt * dt), lax->acceleration, rounding / (dt * dt));
-    require_within("jerk", third / (dt * dt * dt), (struct range){-lax->jerk, lax->jerk},
-                   rounding / (dt * dt * dt));
-    met.jerk_share = greater(met.jerk_share, fabs(third) / (dt * dt * dt * lax->jerk));
+    REQUIRE(path_judge_accepts(&trial.judge, rig.setpoint->position), "seed %d, tick %d: %s",
+            trial.seed, trial.tick, trial.judge.complaint);
+    if (trial.judge.age > 2)
+        met.jerk_share = greater(met.jerk_share, fabs(trial.judge.jerk) / trial.judge.now.jerk);
     met.warnings |= warnings_in(rig.axis);
-    if (x == past[0] && x == past[1] && x == past[2])
-        trial.lax = trial.now;
-    past[2] = past[1];
-    past[1] = past[0];
-    past[0] = x;
 }
 
 /* As the daemon does: the axis brakes under the old tuning until the new one fits. */
@@ -217,7 +181,7 @@ static void run_case(int seed)
     trial = (struct trial){.random = random_seeded(seed), .seed = seed, .dt = periods[seed % 4]};
     struct buffer yaml = {0};
     trial.tuning = random_tuning(&yaml);
-    trial.now = trial.lax = trial.tuning.of_preset[0];
+    trial.judge = path_judge_begin(trial.dt, trial.tuning.of_preset[0]);
     rig_start(OFFLINE, yaml.data);
     buffer_free(&yaml);
     while (trial.tick < TICKS_PER_CASE) {
@@ -229,6 +193,7 @@ static void run_case(int seed)
         REQUIRE(ticks * trial.dt < 10, "seed %d: the stop never ends", seed);
         check_tick();
     }
+    met.easings += trial.judge.easing_ticks;
 }
 
 START_TEST(all_limits_hold_together_whatever_happens)
@@ -239,7 +204,7 @@ START_TEST(all_limits_hold_together_whatever_happens)
     uint64_t limits = WARNING(JERK_LIMIT) | WARNING(ACCELERATION_LIMIT) | WARNING(VELOCITY_LIMIT) |
                       WARNING(POSITION_LIMIT);
     ck_assert((met.warnings & limits) == limits && met.jerk_share > 0.999);
-    ck_assert(met.retunes && met.presets && met.brakes && met.stops && met.tares);
+    ck_assert(met.retunes && met.presets && met.brakes && met.stops && met.tares && met.easings);
 }
 END_TEST
 
@@ -337,6 +302,35 @@ START_TEST(the_limit_can_be_set_and_lifted_on_the_move)
 }
 END_TEST
 
+START_TEST(a_stop_that_the_limit_has_held_up_ends_gently_without_it)
+{
+    rig_start_axis(OFFLINE,
+                   _i ? "presets: [{name: a, admittance: {maxJerk: 1e4}}]"
+                      : "presets: [{name: a, admittance: {maxJerk: 0}}]",
+                   SPEED_LIMIT ", maxJerk: 4");
+    rig_push(100, 1500);
+    rig_write("x/run", 0);
+    rig_run(150);
+    ck_assert_double_gt(rig.setpoint->velocity, 0.2);
+    rig_write("x/preset", 1);
+    /* Under the old limit it would have braked at up to 1 m/s², and for as long. */
+    ck_assert_double_lt(rig_run(350).setpoint.velocity_step, 1e-3);
+    assert_exactly(rig.axis->state, STATE_IDLE);
+}
+END_TEST
+
+START_TEST(a_lowered_acceleration_limit_is_met_as_soon_as_the_jerk_allows)
+{
+    rig_start_axis(OFFLINE,
+                   "presets: [{name: a, admittance: {velocityIntegrator: {inputMax: 0.5}}}]",
+                   "maxJerk: 10");
+    rig_push(100, 100);
+    rig_write("x/preset", 1);
+    for (int tick = 1; tick <= 200; tick++)
+        assert_near(rig_run(1).setpoint.velocity_step / 1e-3, greater(1 - 0.01 * tick, 0.5), 1e-9);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, all_limits_hold_together_whatever_happens);
@@ -347,4 +341,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, it_reaches_the_end_of_travel_and_leaves_it_at_once);
     tcase_add_loop_test(tests, a_stop_takes_its_time_or_what_the_limit_needs, 0, 2);
     tcase_add_test(tests, the_limit_can_be_set_and_lifted_on_the_move);
+    tcase_add_loop_test(tests, a_stop_that_the_limit_has_held_up_ends_gently_without_it, 0, 2);
+    tcase_add_test(tests, a_lowered_acceleration_limit_is_met_as_soon_as_the_jerk_allows);
 }

@@ -11,6 +11,7 @@
 #include "config/load.h"
 #include "engine/arm/arm.h"
 #include "engine/snapshot.h"
+#include "support/path_judge.h"
 #include "support/random.h"
 #include "support/rig.h"
 
@@ -48,6 +49,7 @@ static const struct choice axis_choices[] = {
       "{inputMin: -0.5, inputMax: 0.5}", "{inputMin: -5, inputMax: 2, outputMax: 0.1}"}},
     {"positionIntegrator",
      {"{outputMax: 0.02}", "{outputMin: -0.02}", "{outputMin: 0.03, outputMax: 0.1}"}},
+    {"maxJerk", {"0", "5", "40", "2000"}},
     {0},
 };
 
@@ -73,11 +75,13 @@ static struct {
     struct engine *engine, *restored;
     struct input_frame frame;
     struct pva axis;
+    double axis_preset;
+    struct path_judge judge;
     struct vec3 tool, tool_velocity;
     double arm_preset, speed_found;
     double acceleration_limit; /* the arm's, the greatest since it last stood */
 } run;
-static long changes, ticks_braking, snapshots_gliding;
+static long changes, ticks_braking, snapshots_gliding, ticks_easing;
 
 #define AT_MOST(value, bound)                                                                      \
     REQUIRE((value) <= (bound), "seed %d, tick %d: %s is %.9g, above %.9g", run.seed, run.tick,    \
@@ -103,11 +107,13 @@ static void write_some(struct buffer *yaml, const struct choice *choices)
 static struct config *random_units(void)
 {
     struct buffer yaml = {0};
-    buffer_printf(&yaml, "version: 1\nperiod: 2ms\nretuneTime: 400ms\naxes:\n- name: x\n"
-                         "  admittance: {massLookup: 2, dampingLookup: 40, damperTorqueLimit: 40,\n"
-                         "    velocityIntegrator: {outputMin: -0.25, outputMax: 0.25},\n"
-                         "    positionIntegrator: {outputMin: -0.3, outputMax: 0.3}}\n"
-                         "  presets:\n");
+    buffer_printf(&yaml,
+                  "version: 1\nperiod: 2ms\nretuneTime: 400ms\naxes:\n- name: x\n"
+                  "  admittance: {massLookup: 2, dampingLookup: 40, damperTorqueLimit: 40,\n"
+                  "    velocityIntegrator: {outputMin: -0.25, outputMax: 0.25},\n"
+                  "    positionIntegrator: {outputMin: -0.3, outputMax: 0.3},\n"
+                  "    maxJerk: %d}\n  presets:\n",
+                  chance(0.5) ? 20 : 0);
     for (int i = 0; i < PRESET_COUNT; i++) {
         buffer_printf(&yaml, "  - {name: p%d, admittance: {", i);
         write_some(&yaml, axis_choices);
@@ -177,6 +183,22 @@ static void change_inputs(void)
     }
 }
 
+static struct path_limits limits_of(const struct admittance_model *model)
+{
+    return (struct path_limits){model->max_jerk > 0 ? model->max_jerk : INFINITY,
+                                model->acceleration, model->gains.velocity, model->position};
+}
+
+static void check_differences(const struct admittance_model *model, double position)
+{
+    double preset = run.engine->units[AXIS].out->active_preset;
+    if (preset != run.axis_preset)
+        path_judge_change(&run.judge, limits_of(model));
+    run.axis_preset = preset;
+    REQUIRE(path_judge_accepts(&run.judge, position), "seed %d, tick %d: %s", run.seed, run.tick,
+            run.judge.complaint);
+}
+
 static void check_axis(void)
 {
     const struct admittance_model *model = &axis_at(run.engine->config, AXIS)->plan.admittance;
@@ -184,6 +206,9 @@ static void check_axis(void)
                last = run.axis;
     double speed = (now.position - last.position) / DT, change = now.velocity - last.velocity;
     run.axis = now;
+    check_differences(model, now.position);
+    if (model->max_jerk > 0)
+        return;
 
     /* Above a lowered limit the speed may only fall, and outside the travel it only moves in. */
     AT_MOST(speed, greater(model->gains.velocity.max, last.velocity) + SLACK);
@@ -241,6 +266,7 @@ static void run_case(int seed)
     run.config = random_units();
     const struct engine_config *config = &run.config->engine;
     run.engine = engine_create(config, true);
+    run.judge = path_judge_begin(DT, limits_of(&axis_at(config, AXIS)->plan.admittance));
     frame_init(&run.frame, config);
     run.frame.units[ARM].given = config->units[ARM]->plan.forces;
 
@@ -270,6 +296,7 @@ static void run_case(int seed)
                         "seed %d, tick %d: preset %g is ignored", seed, run.tick, asked);
         }
     }
+    ticks_easing += run.judge.easing_ticks;
     engine_destroy(run.engine);
     engine_destroy(run.restored);
     config_free(run.config);
@@ -283,7 +310,7 @@ START_TEST(no_change_of_preset_steps_or_breaks_a_limit_and_all_replay)
         run_case(seed);
     printf("%ld changes in %d cases; %ld ticks of braking, %ld snapshots in mid-glide\n", changes,
            cases, ticks_braking, snapshots_gliding);
-    ck_assert(ticks_braking > 0 && snapshots_gliding > 0);
+    ck_assert(ticks_braking > 0 && snapshots_gliding > 0 && ticks_easing > 0);
 }
 END_TEST
 

@@ -241,6 +241,17 @@ static bool frees_jog(const struct admittance_model *old, const struct admittanc
            (state->jog_withheld || !old->enable || drops_limit || moves_taper);
 }
 
+/* A stop that the old jerk limit has held up is overdue, and would now end in one tick. */
+static int64_t stop_ticks_left(const struct admittance_model *old,
+                               const struct admittance_model *new,
+                               const struct admittance_state *state)
+{
+    if (old->max_jerk == 0 || (new->max_jerk > 0 && new->max_jerk <= old->max_jerk))
+        return state->stop_ticks_left;
+    double least = sqrt(2 * fabs(state->motion.setpoint_velocity) / old->max_jerk) / old->dt;
+    return (int64_t)clamp(least, (double)state->stop_ticks_left, LARGEST);
+}
+
 void admittance_retune(const struct admittance_model *old, const struct admittance_model *new,
                        struct admittance_state *state, const struct admittance_outputs *outputs,
                        int64_t ticks)
@@ -269,8 +280,10 @@ void admittance_retune(const struct admittance_model *old, const struct admittan
         state->jog_ease_ticks_left = ticks;
 
     /* A stop under way may need longer under a new acceleration limit. */
-    if (admittance_is_stopping(state))
+    if (admittance_is_stopping(state)) {
+        state->stop_ticks_left = stop_ticks_left(old, new, state);
         admittance_stop(new, state, state->stop_ticks_left);
-    else if (old->enable && !new->enable)
+    } else if (old->enable && !new->enable) {
         admittance_stop(new, state, ticks);
+    }
 }
