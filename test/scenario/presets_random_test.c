@@ -79,9 +79,8 @@ static struct {
     struct path_judge judge;
     struct vec3 tool, tool_velocity;
     double arm_preset, speed_found;
-    double acceleration_limit; /* the arm's, the greatest since it last stood */
 } run;
-static long changes, ticks_braking, snapshots_gliding, ticks_easing;
+static long changes, ticks_braking[2], snapshots_gliding, ticks_easing;
 
 #define AT_MOST(value, bound)                                                                      \
     REQUIRE((value) <= (bound), "seed %d, tick %d: %s is %.9g, above %.9g", run.seed, run.tick,    \
@@ -230,12 +229,8 @@ static void check_arm(void)
     struct vec3 tool = ((const struct arm_signals *)unit->signals)->out.pose.position;
     struct vec3 velocity = vec3_scale(1 / DT, vec3_sub(tool, run.tool));
 
-    /* It may brake as hard as the tuning that gave it its speed allowed. */
-    double limit = params->feel[LINEAR].max_acceleration;
-    run.acceleration_limit =
-        greater(vec3_length(run.tool_velocity) > 0 ? run.acceleration_limit : 0, limit);
     AT_MOST(vec3_length(vec3_sub(velocity, run.tool_velocity)),
-            run.acceleration_limit * DT * (1 + 1e-6));
+            params->feel[LINEAR].max_acceleration * DT * (1 + 1e-6));
 
     /* A lowered speed limit glides down from the speed that it finds. */
     const struct arm_state *state = unit->state;
@@ -245,15 +240,11 @@ static void check_arm(void)
     AT_MOST(vec3_length(velocity),
             greater(params->feel[LINEAR].max_velocity, run.speed_found) + SLACK);
 
-    /* Only while it brakes for them may it go on past a new wall, or along a new lock. */
-    if (!arm_is_stopping(state)) {
-        AT_MOST(tool.x,
-                greater(numbers_at(&params->workspace.max, 0, INFINITY), run.tool.x) + SLACK);
-        AT_MOST(-tool.y,
-                -lesser(numbers_at(&params->workspace.min, 1, -INFINITY), run.tool.y) + SLACK);
-        if (params->free.count < 3)
-            AT_MOST(fabs(params->free.count == 2 ? velocity.z : velocity.x), SLACK);
-    }
+    /* The walls and locks of the preset that it reports hold, whether it brakes or not. */
+    AT_MOST(tool.x, greater(numbers_at(&params->workspace.max, 0, INFINITY), run.tool.x) + SLACK);
+    AT_MOST(-tool.y, -lesser(numbers_at(&params->workspace.min, 1, -INFINITY), run.tool.y) + SLACK);
+    if (params->free.count < 3)
+        AT_MOST(fabs(params->free.count == 2 ? velocity.z : velocity.x), SLACK);
     run.tool = tool;
     run.tool_velocity = velocity;
 }
@@ -278,7 +269,8 @@ static void run_case(int seed)
             run.restored = restored_from(run.engine);
             snapshots_gliding += engine_axis(run.engine, AXIS)->admittance.glide.ticks_left > 0;
         }
-        ticks_braking += brakes;
+        bool moved[] = {unit_may_move(&run.engine->units[AXIS]),
+                        vec3_length(run.tool_velocity) > 0};
         change_inputs();
         engine_step(run.engine, &run.frame);
         engine_step(run.restored, &run.frame);
@@ -291,8 +283,10 @@ static void run_case(int seed)
             double asked = run.frame.units[unit].value[COMMON_SLOT(preset)];
             const struct unit_outputs *out = run.engine->units[unit].out;
             AT_MOST(out->fault, 0);
-            if (asked <= PRESET_COUNT && (unit == ARM || !brakes))
-                REQUIRE(out->active_preset == asked || (unit == AXIS && preset->wanted == asked),
+            bool waits = run.engine->units[unit].preset.wanted == asked && moved[unit];
+            ticks_braking[unit] += waits && out->active_preset != asked;
+            if (asked <= PRESET_COUNT)
+                REQUIRE(out->active_preset == asked || waits,
                         "seed %d, tick %d: preset %g is ignored", seed, run.tick, asked);
         }
     }
@@ -309,8 +303,9 @@ START_TEST(no_change_of_preset_steps_or_breaks_a_limit_and_all_replay)
     for (int seed = 0; seed < cases; seed++)
         run_case(seed);
     printf("%ld changes in %d cases; %ld ticks of braking, %ld snapshots in mid-glide\n", changes,
-           cases, ticks_braking, snapshots_gliding);
-    ck_assert(ticks_braking > 0 && snapshots_gliding > 0 && ticks_easing > 0);
+           cases, ticks_braking[AXIS] + ticks_braking[ARM], snapshots_gliding);
+    ck_assert(ticks_braking[AXIS] > 0 && ticks_braking[ARM] > 0 && snapshots_gliding > 0 &&
+              ticks_easing > 0);
 }
 END_TEST
 

@@ -54,6 +54,24 @@ static int64_t glide_ticks(const struct arm_model *new, const struct arm_state *
     return (int64_t)lesser(needed, LARGEST);
 }
 
+/* Tries the change on a copy: only a step finds out whether a new wall or lock needs a stop. */
+static bool would_overrun(const struct unit *unit, const struct unit_config *next)
+{
+    const struct arm_plan *old = &config_of_arm(unit)->plan,
+                          *new = &((const struct arm_config *)next)->plan;
+    if (old->hash == new->hash || !unit_may_move(unit))
+        return false;
+    struct arm_state trial = *(const struct arm_state *)unit->state;
+    struct arm_signals signals = *signals_of_arm(unit);
+    trial.stop.ticks_left = trial.sensing.tare_ticks_left = 0;
+    arm_retune(&old->model, &new->model, &trial,
+               glide_ticks(&new->model, &trial, next->plan.retune_ticks));
+    if (!arm_is_stopping(&trial))
+        arm_step(&new->model, &trial, &signals.in, &(struct arm_conditions){.running = true},
+                 &signals.out);
+    return arm_is_stopping(&trial);
+}
+
 static void retune(struct engine *engine, const struct engine_config *next, struct unit_span span)
 {
     for (int i = span.first; i < span.first + span.count; i++) {
@@ -275,6 +293,7 @@ const struct unit_kind arm_kind = {
     .step = arms_step,
     .reference_is_usable = arm_reference_is_usable,
     .cause_remains = arm_cause_remains,
+    .would_overrun = would_overrun,
     .retune = retune,
     .end_glides = end_glides,
     .parts = parts,
