@@ -5,8 +5,8 @@
 
    Call it every cycle, and exchange the registers with one FC23, which may take several cycles.
    For the first axis, write 26 registers from 1000 and read 30 from 1050; each further axis lies
-   100 higher. Send 0 in the registers that are not named here, above all in
-   referencePVA/velocity. *)
+   100 higher. For presets, exchange all 50 each way. Send 0 in the registers that are not named
+   here, above all in referencePVA/velocity. *)
 FUNCTION_BLOCK AdmitHandshake
 VAR_INPUT
     enable : BOOL;       (* A rising edge starts the axis once the machine rests; FALSE stops it. *)
@@ -16,6 +16,7 @@ VAR_INPUT
     position : REAL;     (* From the encoder. *)
     massFactor : REAL := 1.0;       (* 0.1 to 100. admitd ignores any other value, and warns. *)
     dampingFactor : REAL := 1.0;    (* Likewise. *)
+    preset : UINT;                  (* 0 is the axis's own tuning, 1 its first preset. *)
     cycleTime : REAL := 0.001;      (* Seconds between two calls. *)
     linkTimeout : REAL := 0.1;      (* Seconds without news until admitd counts as gone. *)
     seedTolerance : REAL := 0.0001; (* The largest step at a start; above the encoder's noise. *)
@@ -25,6 +26,7 @@ VAR_INPUT
     heartbeatEcho : UINT;  (* 1051 *)
     outputPosition : REAL; (* 1052 *)
     state : UINT;          (* 1079 *)
+    activePreset : UINT;   (* 1099 *)
 END_VAR
 VAR_OUTPUT
     control : WORD;               (* 1000 *)
@@ -33,12 +35,14 @@ VAR_OUTPUT
     referencePosition : REAL;     (* 1016 *)
     externalMassFactor : REAL;    (* 1022 *)
     externalDampingFactor : REAL; (* 1024 *)
+    presetNumber : UINT;          (* 1048 *)
 
     follow : BOOL;   (* The drive follows setpoint while this is TRUE, and must stop otherwise. *)
     setpoint : REAL;
     linked : BOOL;
     faulted : BOOL;  (* The code is in register 1078. *)
     taring : BOOL;   (* From the edge of tare until admitd has finished it, or refused it. *)
+    inPreset : BOOL; (* admitd has taken up preset; it may still be gliding there. *)
 END_VAR
 VAR CONSTANT
     RUN_BIT : WORD := 16#0001;
@@ -80,6 +84,7 @@ measuredTorque := force;
 referencePosition := position;
 externalMassFactor := massFactor;
 externalDampingFactor := dampingFactor;
+presetNumber := preset;
 
 (* Heartbeat: admitd stops the axis if it stands still. The echo tells us the same of admitd. *)
 silence := silence + cycleTime;
@@ -90,6 +95,7 @@ lastEcho := heartbeatEcho;
 linked := silence < linkTimeout;
 valid := linked AND (status AND VALID_BIT) <> 0;
 faulted := linked AND (status AND FAULTED_BIT) <> 0;
+inPreset := linked AND activePreset = preset;
 
 (* The echo also tells whether what we read already answers the control word that we send. *)
 IF heartbeatEcho <= heartbeat THEN

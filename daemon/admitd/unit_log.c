@@ -1,6 +1,7 @@
 #include "admitd/unit_log.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "config/explain.h"
 
@@ -26,6 +27,15 @@ static void say(struct allowance *allowance, enum log_level level, const char *u
     *allowance = (struct allowance){.spent_until = from + LINE_COST_NS};
 }
 
+/* By number: a reload may have changed the names since the start. */
+static void log_preset(struct logged_unit *logged, const char *unit, int preset)
+{
+    char words[48];
+    snprintf(words, sizeof words, "preset %d%s", preset, preset ? "" : ", its own tuning");
+    say(&logged->presets, LEVEL_INFO, unit, words);
+    logged->preset = preset;
+}
+
 static void log_news(struct logged_unit *logged, const struct exchange *exchange,
                      const struct unit_news *news)
 {
@@ -44,6 +54,8 @@ static void log_news(struct logged_unit *logged, const struct exchange *exchange
             say(&logged->faults, news->fault == FAULT_SHUTDOWN ? LEVEL_NOTICE : LEVEL_ERROR, name,
                 words.data);
         }
+        if (news->preset != logged->preset)
+            log_preset(logged, name, news->preset);
         if (news->state != logged->state)
             say(&logged->others, LEVEL_INFO, name, state_names[news->state]);
         logged->state = news->state;

@@ -14,8 +14,8 @@ struct allowance {
 /* Start from {0}. */
 struct unit_log {
     struct logged_unit {
-        int state, fault;
-        struct allowance faults, others;
+        int state, fault, preset;
+        struct allowance faults, presets, others;
         int64_t warning_seen_at[WARNING_COUNT];
     } units[MAX_UNITS];
     uint64_t missed;

@@ -54,9 +54,9 @@ struct request {
 
 #define NO_COMMAND (-1)
 
-/* A change of a unit's state or fault, or a command and what became of it. */
+/* A change of a unit's state, fault or preset, or a command and what became of it. */
 struct unit_news {
-    int unit, state, fault;
+    int unit, state, fault, preset;
     int command, refusal; /* `command` is an enum unit_command, or NO_COMMAND */
     double fault_detail;
 };

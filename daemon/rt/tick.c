@@ -92,8 +92,10 @@ static void report_unit(struct tick *tick, int index)
                              .command = NO_COMMAND,
                              .state = (int)unit->supervisor.state,
                              .fault = (int)unit->supervisor.fault,
+                             .preset = (int)unit->preset.active,
                              .fault_detail = unit->supervisor.fault_detail};
-    if ((news.state != told->state || news.fault != told->fault) && send_news(exchange, &news))
+    if ((news.state != told->state || news.fault != told->fault || news.preset != told->preset) &&
+        send_news(exchange, &news))
         *told = news;
     /* A tare can fail long after its command. */
     FOR_EACH_BIT (command, tick->gather.frame.units[index].commands |

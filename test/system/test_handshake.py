@@ -13,8 +13,8 @@ from modbus_device import Device, answer, refuse
 from structured_text import FunctionBlock
 
 SENT = ("control", "heartbeat", "measuredTorque", "referencePosition", "externalMassFactor",
-        "externalDampingFactor")
-READ = ("status", "heartbeatEcho", "outputPosition", "state")
+        "externalDampingFactor", "presetNumber")
+READ = ("status", "heartbeatEcho", "outputPosition", "state", "activePreset")
 
 
 class Plc(FunctionBlock):
@@ -29,9 +29,9 @@ class Plc(FunctionBlock):
         self()
 
     def exchange(self):
-        data = struct.pack(">HHf24xf8xff", *(self[name] for name in SENT))
+        data = struct.pack(">HHf24xf8xff44xH", *(self[name] for name in SENT))
         self.update(zip(READ, self.reply or ()))
-        self.reply = self.client.exchange(CONTROL, data, STATUS, "HHf50xH")
+        self.reply = self.client.exchange(CONTROL, data, STATUS, "HHf50xH38xH")
 
     def cycle(self, **inputs):
         if self["heartbeat"] % self.cycles_per_exchange == 0:
@@ -283,3 +283,15 @@ def test_the_factors_are_neutral_until_given(make_plc):
 
     assert coefficients() == [4, 80] and plc.daemon.get("x/warnings") == 0
     plc.until(lambda: coefficients() == pytest.approx([12, 40]), massFactor=3, dampingFactor=0.5)
+
+
+def test_it_selects_a_preset_and_tells_when_that_is_active(make_plc):
+    plc = make_plc(keys={"presets": [{"name": "fine", "admittance": {"dampingLookup": 400}}]})
+    plc.start()
+    assert plc["inPreset"]
+    plc.cycle(preset=1)
+    assert not plc["inPreset"]
+    plc.until(lambda: plc["inPreset"])
+    assert plc.daemon.get("x/activePreset") == 1
+    plc.run_for(30, preset=2)
+    assert not plc["inPreset"] and plc["follow"]

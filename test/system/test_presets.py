@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import subprocess
 
 import pytest
@@ -89,6 +90,8 @@ def test_a_plc_selects_by_register_and_an_unknown_number_only_warns(start_daemon
     plc.write(PRESET_REGISTER, "H", 0)
     wait_until(lambda: plc.read(ACTIVE_REGISTER) == 0 and not warnings(daemon))
     assert daemon.status()["axes"][0]["activePresetName"] is None
+    daemon.wait_for_log("x: preset 0, its own tuning")
+    assert re.findall(r"x: preset (\d+)", daemon.log) == ["2", "0"]
 
 
 def test_the_preset_outlasts_its_client_and_its_daemon(start_daemon):
@@ -325,6 +328,20 @@ def test_an_arm_keeps_its_acceleration_limit_for_a_lower_speed_or_a_nearer_wall(
     assert max(abs(b[0] - a[0]) for a, b in zip(rows, rows[1:])) <= 0.5 * 0.002 * (1 + 1e-6)
 
 
+@pytest.mark.parametrize("wall, waits", [(0.1, True), (0.3, True), (0.9, False)])
+def test_an_arms_active_preset_waits_until_its_wall_can_be_kept(tmp_path, wall, waits):
+    (tmp_path / "arm.yaml").write_text(yaml.safe_dump({"version": 1, "period": "2ms", "arms": [{
+        "name": "arm", "sensor": {"wrench": "baseAtTool"}, "free": ["x"],
+        "translation": {"massLookup": 8, "dampingLookup": 40, "maxVelocity": 0.25,
+                        "maxAcceleration": 0.5},
+        "presets": [{"name": "a", "workspace": {"max": [wall, 1, 1]}}]}]}))
+    rows = simulated(tmp_path, tmp_path / "arm.yaml", ["arm/measuredWrench/fx", "arm/preset"],
+                     [(20, 0)] * 650 + [(20, 1)] * 600, ["arm/activePreset", "arm/pose/x"])
+    change = [row[0] for row in rows].index(1)
+    assert (change > 700) if waits else (change == 650)
+    assert max(row[1] for row in rows) <= max(wall, rows[change - 1][1] + 1e-5)
+
+
 def test_an_arms_preset_slows_it_and_locks_a_direction(tmp_path):
     config = arm({"name": "flat", "translation": {"dampingLookup": 1000}, "free": ["x", "y"]})
     config["arms"][0].update(sensor={"wrench": "baseAtTool"}, payload={})
@@ -333,7 +350,11 @@ def test_an_arms_preset_slows_it_and_locks_a_direction(tmp_path):
     script = [(0, 6, 6, 0, 0, 0, preset) for preset in [0] * 400 + [1] * 600 + [0] * 600]
     rows = simulated(tmp_path, tmp_path / "arm.yaml", [*columns, "arm/preset"], script,
                      ["arm/twist/y", "arm/twist/z", "arm/activePreset"])
-    assert [row[2] for row in rows] == [row[6] for row in script]
+    active = [row[2] for row in rows]
+    locked_at = active.index(1)
+    assert 440 < locked_at <= 460
+    assert active == [0] * locked_at + [1] * (1000 - locked_at) + [0] * 600
+    assert max(abs(row[1]) for row in rows[locked_at:1000]) < 1e-6
     assert rows[399][:2] == pytest.approx([0.05, 0.05], rel=0.01)
     assert rows[999][:2] == pytest.approx([0.006, 0], abs=1e-4)
     assert rows[-1][:2] == pytest.approx([0.05, 0.05], rel=0.01)
