@@ -70,12 +70,13 @@ static bool identify(struct stretch_reader *reader, struct findings *best, struc
     }
     progress_end(&progress);
     free(stretch);
-    return ok && (best->in_contact ||
-                  FAIL(error,
-                       "%s: found no contact: the force does not follow the position clearly, as a "
-                       "wall's or a grip's does. Record the axis as it runs briskly into the "
-                       "surface under a steady push. The noise is %.2g N",
-                       file, best->noise));
+    return ok &&
+           (best->in_contact ||
+            FAIL(error,
+                 "%s: found no contact: the force does not follow the position clearly, as a "
+                 "wall's or a grip's does. Record the axis as it runs briskly into the "
+                 "surface under a steady push, and again at another speed. The noise is %.2g N",
+                 file, best->noise));
 }
 
 static const char *side_name(const struct wall_fit *fit)
@@ -140,8 +141,8 @@ static void report(const struct stretch_reader *reader, const struct findings *f
                 csv_file_name(log->table));
     if (found->fit.lag_doubt)
         fprintf(stderr,
-                "%s: the delay could be off by %.3g ms; a faster touch, or less damping, shows it "
-                "better\n",
+                "%s: the delay could be off by %.3g ms; a second touch at another speed, or less "
+                "damping, shows it better\n",
                 csv_file_name(log->table), 1e3 * found->fit.lag_doubt * found->period);
     if (found->fit.agreement < GOOD_AGREEMENT)
         fprintf(stderr,

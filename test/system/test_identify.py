@@ -13,7 +13,8 @@ from harness import FORCE, POSITION, ROOT, admitctl
 PUSH = {"x": [0.1, 0.3, 1.6, 1.8], "y": [0, 10, 10, 0]}
 
 
-def simulated(tmp_path, stiffness, damping, delay, period=0.001, hand=PUSH, signals="x", **more):
+def simulated(tmp_path, stiffness, damping, delay, period=0.001, hand=PUSH, signals="x",
+              duration="2s", **more):
     side = "above" if max(hand["y"]) > 0 else "below"
     face = (4 if side == "above" else -4) / damping
     axis = {"name": "x", "startPosition": 0, **more,
@@ -23,7 +24,7 @@ def simulated(tmp_path, stiffness, damping, delay, period=0.001, hand=PUSH, sign
                            "dampingLookup": damping, "damperTorqueLimit": 1000,
                            "velocityIntegrator": {"outputMin": -0.25, "outputMax": 0.25}}}
     (tmp_path / "x.yaml").write_text(json.dumps({"version": 1, "period": period, "axes": [axis]}))
-    return admitctl("simulate", tmp_path / "x.yaml", "--duration", "2s", "-s", signals).stdout
+    return admitctl("simulate", tmp_path / "x.yaml", "--duration", duration, "-s", signals).stdout
 
 
 def computed(position, force, delay=7, count=3000, noise=0.1, extra=lambda time: 0):
@@ -142,7 +143,15 @@ def test_a_delay_that_the_trace_cannot_tell_comes_with_its_doubt(tmp_path):
     done = admitctl("identify", "-", "x", "--json", input=simulated(tmp_path, 2000, 300, 0.005))
     found = json.loads(done.stdout)
     assert abs(found["delay"] - 0.005) <= found["fit"]["delayDoubt"] + 1e-9
-    assert re.search(r"the delay could be off by \d+ ms", done.stderr)
+    assert re.search(r"the delay could be off by \d+ ms; a second touch", done.stderr)
+
+
+@pytest.mark.parametrize("stiffness, damping", [(2000, 300), (2000, 600), (20000, 2000)])
+def test_a_second_touch_at_another_speed_tells_that_delay(tmp_path, stiffness, damping):
+    hand = {"x": [0.1, 0.3, 1.6, 1.7, 2.5, 2.6], "y": [0, 10, 10, -10, -10, 25]}
+    found = identify(simulated(tmp_path, stiffness, damping, 0.005, hand=hand, duration="4s"))
+    assert_found(found, stiffness, 0.005, 0.05)
+    assert found["fit"]["delayDoubt"] == 0
 
 
 @pytest.mark.parametrize("hand", [PUSH, {"x": [0.1, 0.3], "y": [0, 10]}, {"x": [0], "y": [0]}])
