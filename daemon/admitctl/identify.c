@@ -135,10 +135,9 @@ static void report(const struct stretch_reader *reader, const struct findings *f
     (json ? print_json : print_text)(found, log->channels[reader->force].name,
                                      log->channels[reader->position].name);
     if (reader->force_is_filtered)
-        fprintf(stderr,
-                "%s: there is no measuredTorque, so any filter of the sensor counts as "
-                "delay, and hides noise\n",
-                csv_file_name(log->table));
+        fprintf(stderr, "%s: %s, so any filter of the sensor counts as delay, and hides noise\n",
+                csv_file_name(log->table),
+                reader->is_arm ? "this is the sensedWrench" : "there is no measuredTorque");
     if (found->fit.lag_doubt)
         fprintf(stderr,
                 "%s: the delay could be off by %.3g ms; a second touch at another speed, or less "
@@ -174,6 +173,7 @@ const struct command identify_command = {
     .summary = "Measure a contact's stiffness, the delay and the noise from a trace",
     .details =
         "The trace shows the axis running into a surface, or bouncing on it or in a grip.\n"
+        "For an arm, AXIS is its name and the base axis along which it touches, as in arm/z.\n"
         "In another tool's log, map columns to 'force' (N) and 'position' (m). - reads stdin.",
     .options =
         (const struct command_option[]){

@@ -8,6 +8,7 @@ import textwrap
 
 import pytest
 
+from arm_example import START, example, saved
 from harness import FORCE, POSITION, ROOT, admitctl
 
 PUSH = {"x": [0.1, 0.3, 1.6, 1.8], "y": [0, 10, 10, 0]}
@@ -178,3 +179,19 @@ def test_a_hand_alone_is_no_contact(tmp_path, hand):
 def test_a_refusal_names_its_cause(text, options, words):
     done = admitctl("identify", "-", *options.split(), input=text, check=False)
     assert done.returncode == 1 and words in done.stderr, done.stderr
+
+
+@pytest.mark.parametrize("kind", [{}, dict.fromkeys(["urdf", "base", "flange", "joints"])],
+                         ids=["joints", "pose"])
+def test_an_arm_on_a_table(tmp_path, kind):
+    world = {"plane": {"point": [0, 0, 0.33], "stiffness": 20000}, "delay": "8ms", "noise": 0.05,
+             "hand": {"fz": {"x": [0.1, 0.3], "y": [0, -10]}}}
+    start = [0.5, 0, 0.34, 0, 0, 0, 1] if kind else START
+    file = saved(tmp_path, example(world=world, startPosition=start, **kind))
+    trace = admitctl("simulate", file, "-d", "2s").stdout
+    found = json.loads(admitctl("identify", "-", "arm/z", "--json", input=trace).stdout)
+    assert_found(found, 20000, 0.008, 0.05)
+    assert found["wall"] == {"side": "below", "position": pytest.approx(0.33, abs=1e-4)}
+    assert "as in arm/z" in admitctl("identify", "-", "arm", input=trace, check=False).stderr
+    assert "robot/sensedWrench/fy" in admitctl("identify", "-", "robot/y", input=trace,
+                                               check=False).stderr

@@ -8,6 +8,7 @@
 #include "admitctl/csv/heading.h"
 #include "admitctl/identify/median.h"
 #include "base/memory.h"
+#include "schema/param.h"
 
 #define OVERLAP (STRETCH_SAMPLES / 8)
 /* Far more than any machine's force or travel, and its square still fits a double. */
@@ -21,34 +22,67 @@
 static bool knows_column(const char *name, void *context __attribute__((unused)))
 {
     struct heading heading = split_heading(name);
-    return strcasestr(name, "/admittance/") || !strcasecmp(heading.name, "force") ||
+    return strcasestr(name, "/admittance/") || strcasestr(name, "/sensedWrench/") ||
+           strcasestr(name, "/pose/") || !strcasecmp(heading.name, "force") ||
            !strcasecmp(heading.name, "position");
 }
 
-static int find_signal(const struct log_file *log, const char *axis, const char *signal)
+/* The columns that a trace of admitd's has for what is measured, the better first. */
+struct subject {
+    char unit[PATH_SIZE];
+    char forces[2][32], positions[2][32]; /* an arm has only the second of each */
+};
+
+static struct subject subject_of(const char *operand)
+{
+    struct subject subject = {"", {RAW_FORCE, SENSED_FORCE}, {ACTUATOR, SETPOINT}};
+    const char *slash = strrchr(operand, '/');
+    bool is_arm = slash && slash[1] && !slash[2] && strchr("xyz", slash[1]);
+    snprintf(subject.unit, sizeof subject.unit, "%.*s",
+             is_arm ? (int)(slash - operand) : PATH_SIZE - 1, operand);
+    if (is_arm) {
+        subject.forces[0][0] = subject.positions[0][0] = '\0';
+        snprintf(subject.forces[1], sizeof subject.forces[1], "sensedWrench/f%c", slash[1]);
+        snprintf(subject.positions[1], sizeof subject.positions[1], "pose/%c", slash[1]);
+    }
+    return subject;
+}
+
+static int find_signal(const struct log_file *log, const char *unit, const char *signal)
 {
     char path[256];
     struct error ignored;
-    snprintf(path, sizeof path, "%s/%s", axis, signal);
-    return log_file_find(log, path, &ignored);
+    snprintf(path, sizeof path, "%s/%s", unit, signal);
+    return *signal ? log_file_find(log, path, &ignored) : -1;
 }
 
 /* What the user has mapped wins; otherwise the first choice that is there. */
-static bool choose(const struct log_file *log, const char *axis, const char *first,
+static bool choose(const struct log_file *log, const char *unit, const char *first,
                    const char *second, const char *plain, int *chosen, struct error *error)
 {
-    int choices[] = {find_signal(log, axis, first), find_signal(log, axis, second),
+    int choices[] = {find_signal(log, unit, first), find_signal(log, unit, second),
                      log_file_find(log, plain, error)};
     *chosen = -1;
     for (int i = 0; i < COUNT_OF(choices); i++)
         if (choices[i] >= 0 &&
             (*chosen < 0 || (log->channels[choices[i]].map && !log->channels[*chosen].map)))
             *chosen = choices[i];
-    return *chosen >= 0 ||
-           FAIL(error,
+    const char *file = csv_file_name(log->table);
+    if (*chosen >= 0)
+        return true;
+    if (!*first)
+        return FAIL(error,
+                    "%s: the %s of arm '%s' needs one column, %s/%s; record it, or choose one with "
+                    "--map COLUMN=%s",
+                    file, plain, unit, unit, second, plain);
+    if (find_signal(log, unit, "pose/z") >= 0)
+        return FAIL(error,
+                    "%s: '%s' is an arm; name the base axis along which it touches, as in %s/z",
+                    file, unit, unit);
+    return FAIL(error,
                 "%s: the %s of axis '%s' needs one column, %s/%s or %s/%s; record it, or choose "
                 "one with --map COLUMN=%s",
-                csv_file_name(log->table), plain, axis, axis, first, axis, second, plain);
+                file, plain, unit, unit, first, unit, second, plain);
 }
 
 bool stretch_reader_open(struct stretch_reader *reader, const char *path, const char *axis,
@@ -56,15 +90,18 @@ bool stretch_reader_open(struct stretch_reader *reader, const char *path, const 
 {
     *reader = (struct stretch_reader){.held_position = NAN, .held_sensed = NAN, .held_valid = 1};
     struct log_file *log = &reader->log;
+    struct subject of = subject_of(axis);
     if (!log_file_open(log, path, call, (struct log_use){.knows = knows_column}, error) ||
-        !choose(log, axis, RAW_FORCE, SENSED_FORCE, "force", &reader->force, error) ||
-        !choose(log, axis, ACTUATOR, SETPOINT, "position", &reader->position, error))
+        !choose(log, of.unit, of.forces[0], of.forces[1], "force", &reader->force, error) ||
+        !choose(log, of.unit, of.positions[0], of.positions[1], "position", &reader->position,
+                error))
         return false;
-    int sensed = find_signal(log, axis, SENSED_FORCE);
+    int sensed = find_signal(log, of.unit, of.forces[1]);
+    reader->is_arm = !of.forces[0][0];
     reader->force_is_filtered = reader->force == sensed;
-    reader->sensed = reader->force == find_signal(log, axis, RAW_FORCE) ? sensed : -1;
-    reader->valid = find_signal(log, axis, "valid");
-    reader->rows_early = reader->position != find_signal(log, axis, ACTUATOR);
+    reader->sensed = reader->force == find_signal(log, of.unit, of.forces[0]) ? sensed : -1;
+    reader->valid = find_signal(log, of.unit, "valid");
+    reader->rows_early = reader->position != find_signal(log, of.unit, of.positions[0]);
     for (int i = 0; i < log->channel_count; i++)
         if (log->channels[i].map && i != reader->force && i != reader->position &&
             i != reader->sensed && i != reader->valid)

@@ -18,13 +18,13 @@ struct stretch {
 struct stretch_reader {
     struct log_file log;
     int force, sensed, position, valid; /* channels; `sensed` and `valid` may be -1 */
-    bool force_is_filtered;
+    bool is_arm, force_is_filtered;
     int rows_early; /* 1 if a row has the position that the next tick acts on */
     double held_position, held_sensed, held_valid;
     bool ended;
 };
 
-/* Close `log` afterwards, even after a failure. */
+/* `axis` is a name, or ARM/x, y or z. Close `log` afterwards, even after a failure. */
 bool stretch_reader_open(struct stretch_reader *reader, const char *path, const char *axis,
                          const struct invocation *call, struct error *error);
 
