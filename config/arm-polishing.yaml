@@ -14,11 +14,12 @@ arms:
     flange: tool0
     startPosition: [0, 0.3, 1.5, 0, 1.34, 0]  # the tool faces the table, 5 mm above it
     supervision: {guardedStart: true, maxForce: 80, maxFollowingError: 0.1}
+    watchdog: {timeout: 30ms}                 # a search is blind for this long without a force
     tool: {xyz: [0, 0, 0.15]}
     sensor: {xyz: [0, 0, 0.03]}
     payload: {mass: 1.5, center: [0, 0, 0.08]}
     free: [x, y, z]                           # the tool stays upright
-    translation: {massLookup: 8, dampingLookup: 400, measuredTorqueDeadZone: 2, maxVelocity: 0.1}
+    translation: {massLookup: 8, dampingLookup: 1500, measuredTorqueDeadZone: 2, maxVelocity: 0.1}
     joints: {maxVelocity: 1.0, maxAcceleration: 8.0}
     workspace: {min: [0.3, -0.3, 0.3], max: [0.7, 0.3, 0.6]}
     forceControl:

@@ -12,9 +12,6 @@
 #include "engine/arm/config.h"
 #include "schema/units.h"
 
-static const struct unit_words linear = {"kg", "N s/m", "N/m", "N", "m/s", "m"};
-static const struct unit_words rotary = {"kg m²", "N m s/rad", "N m/rad", "N m", "rad/s", "rad"};
-
 struct report {
     struct subject subject;
     const struct unit_words *units;
@@ -182,7 +179,7 @@ static void report_unit(const char *file, const struct config *config, int index
         if (subject.axis)
             report_tuning(subject, index, contact, units);
         if (arm_config_of(tuning))
-            report_arm(&subject, contact, units == &rotary);
+            report_arm(&subject, contact, units == &rotary_words);
     }
     buffer_free(&said);
 }
@@ -254,7 +251,7 @@ static enum exit_status run(const struct invocation *call)
     printf("valid: %s, period %s, hash %08x\n", count_units(config).text,
            duration_format(config->period).text, config->hash);
     FOR_EACH_BIT (i, picked)
-        report_unit(file, config, (int)i, contact, is_rotary ? &rotary : &linear);
+        report_unit(file, config, (int)i, contact, is_rotary ? &rotary_words : &linear_words);
     if (contact.stiffness > 0 && !is_rotary && (picked & low_bits(config->engine.kinds[0].count)))
         printf("\nThese verdicts are for linear axes. For a rotary one, add --axis NAME and "
                "--radius R, or --rotary.\n");
@@ -275,7 +272,7 @@ const struct command check_command = {
             {"contact-stiffness", 0, "K", "Say whether contact with a surface of K N/m is stable"},
             {"radius", 0, "R", "The axes turn, and meet that surface R metres from their centre"},
             {"delay", 0, "T", "The loop's delay outside admitd, as in 5ms (default: 0)"},
-            {"force-target", 0, "F", "Say whether an axis's touch overshoots a forceTarget of F N"},
+            {"force-target", 0, "F", "Say whether a touch overshoots a forceTarget of F N"},
             {0},
         },
     .run = run,

@@ -2,6 +2,7 @@
 
 import csv
 import math
+import re
 
 import pytest
 import yaml
@@ -134,3 +135,43 @@ def test_a_target_pulls_only_along_what_was_written(served):
     plc.write(INPUTS, "H", 1)
     wait_until(lambda: daemon.get("arm/pose/z") > 0.35, "the tool to rise")
     assert daemon.get("arm/pose/x") == pytest.approx(0.523, abs=1e-3)
+
+
+def checked(folder, options, **changes):
+    changes = {"watchdog": {"timeout": "30ms"}, "world": None, **changes}
+    config = polishing(**changes) | {"sharedMemory": {"enable": True}}
+    config["arms"][0] = {key: value for key, value in config["arms"][0].items() if value is not None}
+    return admitctl("check", saved(folder, config), *options.split())
+
+
+def test_check_tells_of_the_touch_and_finds_no_trap_in_the_example(tmp_path):
+    done = checked(tmp_path, "--force-target 20 --contact-stiffness 70000 --delay 14ms",
+                   stabilizer={"enable": True, "delay": "14ms"})
+    assert done.stderr == ""
+    assert "a touch reaches 17.8 N" in done.stdout and "acts above 6.667e+04 N/m" in done.stdout
+
+
+TWISTS = {"free": ["z", "rz"],
+          "rotation": {"massLookup": 0.3, "dampingLookup": 4, "maxVelocity": 0.8},
+          "torqueControl": {"contactStiffness": 100, "delay": "14ms"}}
+
+
+@pytest.mark.parametrize("warning, options, changes", [
+    ("forceControl/approachSpeed: .* above the target", "--force-target 10", {}),
+    ("approachSpeed: .* above supervision/maxForce", "", {"supervision": {"maxForce": 15}}),
+    ("maxForce: .* wrong sign", "", {"supervision": {}}),
+    ("maxTorque: .* wrong sign", "", TWISTS),
+    ("watchdog/timeout: .* 105 N", "", {"watchdog": {"timeout": "100ms"}}),
+    ("contactStiffness: .* 3 times", "--contact-stiffness 210000", {}),
+    ("torqueControl/contactStiffness: .* 3 times", "--contact-stiffness 300 --rotary", TWISTS),
+    ("forceControl/delay: .* 30ms", "--contact-stiffness 1000 --delay 30ms", {}),
+    ("forceControl: .* ignored", "--force-target 20", {"forceControl": None}),
+    ("stabilizer/delay: .* 20ms", "--contact-stiffness 1000 --delay 20ms",
+     {"stabilizer": {"enable": True}}),
+    ("oscillationCycles: .* before", "", TWISTS | {
+        "stabilizer": {"enable": True},
+        "supervision": {"oscillation": True, "oscillationCycles": 2}}),
+    ("translation/maxJerk: .* bounce", "--contact-stiffness 70000",
+     {"translation": SPRUNG | {"maxJerk": 20}})])
+def test_check_warns_once_of_a_trap(tmp_path, warning, options, changes):
+    assert len(re.findall(warning, checked(tmp_path, options, **changes).stderr)) == 1

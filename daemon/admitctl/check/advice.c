@@ -3,6 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+const struct unit_words linear_words = {"kg", "N s/m", "N/m", "N", "m/s", "m"};
+const struct unit_words rotary_words = {"kg m²", "N m s/rad", "N m/rad", "N m", "rad/s", "rad"};
+
 void advise(const struct subject *subject, const char *section, const char *key, const char *format,
             ...)
 {

@@ -10,6 +10,8 @@ struct unit_words {
     const char *mass, *damping, *stiffness, *force, *speed, *position;
 };
 
+extern const struct unit_words linear_words, rotary_words;
+
 struct subject {
     const char *file;
     const struct config *config;

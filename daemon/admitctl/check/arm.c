@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "admitctl/check/contact_work.h"
 #include "admitctl/check/reach.h"
 #include "config/paths.h"
 #include "engine/arm/config.h"
@@ -125,7 +126,7 @@ static void print_range(const char *label, struct range range, const char *unit)
     printf("    %-18s %s %s\n", label, range_format(range).text, unit);
 }
 
-static void report_feel(const struct report *report, enum screw_part part)
+static void report_feel(const struct report *report, enum screw_part part, struct contact contact)
 {
     const struct arm_model *model = report->model;
     const struct part_words *words = &part_words[part];
@@ -165,6 +166,7 @@ static void report_feel(const struct report *report, enum screw_part part)
     if (feel.stiffness.max > 0 && isinf(model->ceilings.spring[part]))
         WARN(report, words->key, "springTorqueLimit",
              "there is none, so a far target pulls harder than a hand can hold");
+    report_arm_contact_work(report->subject, &feel, contact, part);
 }
 
 /* In the free direction that has the least damping to spare. */
@@ -281,7 +283,9 @@ static void warn_of_sensing(const struct report *report)
         WARN(report, "", "world",
              "its load, the payload's weight included, is added to what the client writes; remove "
              "it before a machine is connected");
-    if (arm->unit.supervision.max_force == 0)
+    /* With force control, that has been said in stronger words. */
+    if (arm->unit.supervision.max_force == 0 &&
+        !(report->model->presses[LINEAR] && free_directions(report->model, LINEAR)))
         WARN(report, "supervision", "maxForce",
              "it is off, so a collision or a broken sensor is taken for a push");
     /* A robot's driver minds that itself. */
@@ -299,7 +303,7 @@ void report_arm(const struct subject *subject, struct contact contact, bool turn
     print_setup(&report);
     for (int part = 0; part < SCREW_PARTS; part++)
         if (free_directions(report.model, part))
-            report_feel(&report, part);
+            report_feel(&report, part, (part == ANGULAR) == turns ? contact : (struct contact){0});
     if (contact.stiffness > 0)
         judge_contact(&report, contact, turns ? ANGULAR : LINEAR);
     warn_of_geometry(&report);
