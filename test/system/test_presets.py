@@ -342,6 +342,19 @@ def test_an_arms_active_preset_waits_until_its_wall_can_be_kept(tmp_path, wall, 
     assert max(row[1] for row in rows) <= max(wall, rows[change - 1][1] + 1e-5)
 
 
+def test_a_preset_that_raises_an_arms_jerk_limit_waits_for_a_stop_to_end(tmp_path):
+    (tmp_path / "arm.yaml").write_text(yaml.safe_dump({"version": 1, "period": "2ms", "arms": [{
+        "name": "arm", "sensor": {"wrench": "baseAtTool"}, "free": ["x"],
+        "translation": {"massLookup": 3, "dampingLookup": 20, "maxVelocity": 0.25, "maxJerk": 4},
+        "presets": [{"name": "a", "translation": {"maxJerk": 1e6}}]}]}))
+    rows = simulated(tmp_path, tmp_path / "arm.yaml",
+                     ["arm/measuredWrench/fx", "arm/run", "arm/preset"],
+                     [(20, 1, 0)] * 500 + [(20, 0, 0)] * 75 + [(20, 0, 1)] * 400,
+                     ["arm/twist/x", "arm/activePreset"])
+    assert rows[575][0] > 0.15 and rows[-1] == [0, 1]
+    assert max(abs(b[0] - a[0]) for a, b in zip(rows, rows[1:])) < 0.003
+
+
 def test_an_arms_preset_slows_it_and_locks_a_direction(tmp_path):
     config = arm({"name": "flat", "translation": {"dampingLookup": 1000}, "free": ["x", "y"]})
     config["arms"][0].update(sensor={"wrench": "baseAtTool"}, payload={})

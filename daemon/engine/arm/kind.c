@@ -54,6 +54,14 @@ static int64_t glide_ticks(const struct arm_model *new, const struct arm_state *
     return (int64_t)lesser(needed, LARGEST);
 }
 
+/* A stop that a jerk limit has held up is overdue, and would end in one tick without it. */
+static bool would_cut_stop_short(const struct arm_model *old, const struct arm_model *new,
+                                 const struct arm_state *state)
+{
+    return arm_is_stopping(state) && (new->agility.jerk[LINEAR] > old->agility.jerk[LINEAR] ||
+                                      new->agility.jerk[ANGULAR] > old->agility.jerk[ANGULAR]);
+}
+
 /* Tries the change on a copy: only a step finds out whether a new wall or lock needs a stop. */
 static bool would_overrun(const struct unit *unit, const struct unit_config *next)
 {
@@ -61,6 +69,8 @@ static bool would_overrun(const struct unit *unit, const struct unit_config *nex
                           *new = &((const struct arm_config *)next)->plan;
     if (old->hash == new->hash || !unit_may_move(unit))
         return false;
+    if (would_cut_stop_short(&old->model, &new->model, unit->state))
+        return true;
     struct arm_state trial = *(const struct arm_state *)unit->state;
     struct arm_signals signals = *signals_of_arm(unit);
     trial.stop.ticks_left = trial.sensing.tare_ticks_left = 0;
