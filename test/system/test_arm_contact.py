@@ -140,7 +140,8 @@ def test_a_target_pulls_only_along_what_was_written(served):
 def checked(folder, options, **changes):
     changes = {"watchdog": {"timeout": "30ms"}, "world": None, **changes}
     config = polishing(**changes) | {"sharedMemory": {"enable": True}}
-    config["arms"][0] = {key: value for key, value in config["arms"][0].items() if value is not None}
+    arm = config["arms"][0]
+    config["arms"] = [{key: value for key, value in arm.items() if value is not None}]
     return admitctl("check", saved(folder, config), *options.split())
 
 

@@ -43,7 +43,8 @@ def simulate(folder, config, seconds, signals="", inputs=None):
     names = f"state fault faultDetail addedDamping pose/y {signals}".split()
     rows = [inputs(tick * DT) for tick in range(round(seconds / DT))] if inputs else [{}]
     table = "\n".join(",".join(map(str, row)) for row in [rows[0], *map(dict.values, rows)])
-    done = admitctl("simulate", saved(folder, config), *(["-"] if inputs else ["-d", f"{seconds}s"]),
+    source = ["-"] if inputs else ["-d", f"{seconds}s"]
+    done = admitctl("simulate", saved(folder, config), *source,
                     "-s", ",".join(f"arm/{name}" for name in names), input=table + "\n")
     rows = list(csv.DictReader(done.stdout.splitlines()))
     return {name: [float(row[f"arm/{name}"]) for row in rows] for name in names}, done.stderr
