@@ -16,3 +16,4 @@ axes:
       rateLimit: 500*pi/180       # rad/s
       initialPosition: 0
       substeps: 100               # Runge-Kutta steps in each tick
+      foldSubsteps: false         # true: one step for all of them, away from the limits

@@ -24,6 +24,7 @@
 #define LONGEST_DURATION 86400.0
 /* The rest is for the transports and the recorder, and for what a short measurement misses. */
 #define USABLE_SHARE 0.5
+#define WORST_CASE "the engine, with every axis and arm pushed and every actuator saturated"
 
 /* In seconds. */
 struct times {
@@ -131,7 +132,7 @@ static bool measure_alone(struct visit *visit, struct error *error)
     report_lateness(visit, origin);
     if (visit->has_file) {
         visit->compute_time = times_measured(&probe->compute_time);
-        report_compute_time(visit, "the engine, with every axis and arm pushed");
+        report_compute_time(visit, WORST_CASE);
     } else {
         doctor_report(FINDING_UNKNOWN, "compute", "name a configuration to have it measured");
     }
@@ -151,8 +152,7 @@ static bool measure_gently(struct visit *visit, struct error *error)
     visit->probe.config = NULL;
     if (ok) {
         visit->compute_time = times_measured(&visit->probe.compute_time);
-        report_compute_time(visit,
-                            "the engine, with every axis and arm pushed, at ordinary priority");
+        report_compute_time(visit, WORST_CASE ", at ordinary priority");
     }
     return ok;
 }
@@ -178,7 +178,8 @@ static bool measure_beside_daemon(struct visit *visit, const json_t *status, con
         return measure_gently(visit, error);
     if (status) {
         visit->compute_time = times_reported(status, "computeTime");
-        report_compute_time(visit, "the running daemon's whole tick");
+        report_compute_time(
+            visit, "the running daemon's whole tick so far; name its file for the worst case");
     }
     return true;
 }
@@ -288,6 +289,7 @@ static enum exit_status run(const struct invocation *call)
                                 : config_without_axes(&error);
     if (!config)
         return refuse(&error);
+    probe_assume_saturation(config);
     struct visit *visit = allocate(1, sizeof *visit);
     visit->config = visit->probe.config = config;
     visit->has_file = call->operand_count;

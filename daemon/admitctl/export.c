@@ -52,6 +52,8 @@ static void print_source(const struct export_target *target, const struct axis_c
 {
     if (!strcmp(target->name, "simulink"))
         fputs("note: substeps and samplingTime do not cross; Simulink's solver decides\n", stderr);
+    else if (axis->actuator.params.folds_substeps)
+        fputs("note: the export runs every substep, as without foldSubsteps\n", stderr);
     if (isnan(axis->actuator.params.initial_position) &&
         (axis->unit.plan.connected & BIT(SLOT(in.actuator.demand))))
         fputs("note: the export starts at 0, not at its connected demand; initialPosition sets "

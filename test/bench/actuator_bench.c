@@ -36,7 +36,7 @@ static struct actuator_coefficients coefficients_of(int axis, bool saturated)
                                      .min_deflection = -0.5,
                                      .rate_limit = saturated ? 3 : 500,
                                      .substeps = 100};
-    return actuator_fold(&params, PERIOD);
+    return actuator_prepare(&params, PERIOD);
 }
 
 int main(int word_count, char **words)

@@ -170,6 +170,7 @@ static void write_actuator(const struct writer *writer, int sample_ticks)
     buffer_printf(writer->yaml, "fin_maxrate: %g, ", size(writer, 0.05, 10));
     write_bounds(writer, "fin_m", 0.1, 2);
     maybe_text(writer, 0.2, "fin_act_0: 0.05");
+    maybe_text(writer, 0.3, "foldSubsteps: true");
     buffer_printf(writer->yaml, "}, ");
 }
 

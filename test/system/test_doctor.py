@@ -67,6 +67,19 @@ def test_too_much_computing_is_not_realistic(doctor):
 
 
 @alone
+def test_folded_actuators_are_judged_as_if_saturated(doctor):
+    """With no limits they would always fold, and take a few microseconds."""
+    actuator = {"substeps": 10000, "foldSubsteps": True, "rateLimit": "Inf",
+                "minDeflection": "-Inf", "maxDeflection": "Inf"}
+    config = configuration(*({"name": f"a{i}", "actuator": actuator} for i in range(64)),
+                           period="200us")
+    done = run(*ALONE, *doctor(config), check=False)
+    mark, text = findings(done)["compute"]
+    assert (done.returncode, mark) == (1, "PROBLEM") and "every actuator saturated" in text
+    assert float(re.search(r"p50 (\S+) us", text)[1]) > 100
+
+
+@alone
 def test_without_a_file_it_measures_only_wake_ups(doctor):
     done = run(*ALONE, *doctor(), check=False)
     assert findings(done)["compute"][0] == "unknown" and "p99.9" in findings(done)["wake-up"][1]

@@ -29,7 +29,7 @@ START_TEST(published_ranges_match_to_every_digit)
     static const char *const published[] = {"-0.008721 0.02343", "0 0.3491", "-0.1891 0.2788",
                                             "-0.03292 0.07704"};
     static const double stairs[] = {-2, -1, -0.5, 0, 0.5, 1, 2, 3};
-    struct actuator_coefficients coefficients = actuator_fold(&defaults, 0.1);
+    struct actuator_coefficients coefficients = actuator_prepare(&defaults, 0.1);
     struct actuator_motion motion = {0};
     double low = 0, high = 0;
     for (int k = 0; k < 60; k++) {
@@ -67,7 +67,7 @@ START_TEST(vectors_match)
     FILE *input = open_vector(vectors[_i].name, "in");
     FILE *expected = open_vector(vectors[_i].name, "expected");
     struct actuator_coefficients coefficients =
-        actuator_fold(&vectors[_i].params, vectors[_i].period);
+        actuator_prepare(&vectors[_i].params, vectors[_i].period);
     struct actuator_motion motion = {0};
     char row[256], *comma;
     int rows = 0;
@@ -87,7 +87,7 @@ END_TEST
 static bool diverges(struct actuator_params params, int substeps, bool saturated)
 {
     params.substeps = substeps;
-    struct actuator_coefficients coefficients = actuator_fold(&params, 1);
+    struct actuator_coefficients coefficients = actuator_prepare(&params, 1);
     coefficients.min = -1e30;
     coefficients.max = coefficients.rate_limit = 1e30;
     coefficients.error_limit = saturated ? 1e-30 : 1e30;
@@ -120,7 +120,7 @@ END_TEST
 
 START_TEST(a_decaying_state_ends_at_zero)
 {
-    struct actuator_coefficients coefficients = actuator_fold(&defaults, 10);
+    struct actuator_coefficients coefficients = actuator_prepare(&defaults, 10);
     struct actuator_motion motion = {0.1, 0};
     for (int k = 0; k < 100; k++)
         advance(&coefficients, 5e-324, &motion);
@@ -146,7 +146,7 @@ static struct actuator_coefficients random_coefficients(struct random *random, i
     double sample_time = substeps * random_magnitude(random, 1e-3, 3) / params.natural_frequency;
     while (actuator_substeps_needed(&params, sample_time) > substeps)
         sample_time *= 0.8;
-    return actuator_fold(&params, sample_time);
+    return actuator_prepare(&params, sample_time);
 }
 
 /* Often a bound or a zero of either sign, and otherwise anywhere between the bounds. */
@@ -248,7 +248,7 @@ START_TEST(an_infinite_limit_is_one_that_is_never_reached)
                                              lacks & 2 ? -none : -0.5,
                                              lacks & 4 ? none : 30,
                                              .substeps = 5 + 4 * (i % 3)};
-            (infinite ? absent : far)[i] = actuator_fold(&params, 0.002);
+            (infinite ? absent : far)[i] = actuator_prepare(&params, 0.002);
         }
     }
     for (int sample = 0; sample < 200; sample++) {
@@ -280,6 +280,7 @@ START_TEST(a_limit_that_is_just_within_reach_is_not_left_out)
         struct actuator_coefficients c =
             random_coefficients(&random, 8 + random_below(&random, 20));
         c.substep = random_magnitude(&random, 1e-2, 3) / (c.damping * c.substeps);
+        c.shortcut = SHORTCUT_NONE;
         if (random_chance(&random, 0.5))
             c.rate_limit *= random_between(&random, 0.3, 1);
         struct actuator_motion motion = {

@@ -13,6 +13,13 @@
 
 #define LOOK_INTERVAL_NS (100 * NS_PER_MS)
 
+void probe_assume_saturation(struct config *config)
+{
+    for (int i = 0; i < config->engine.unit_count; i++)
+        if (axis_config_of(config->engine.units[i]))
+            ((struct axis_config *)config->engine.units[i])->plan.actuator.shortcut = SHORTCUT_NONE;
+}
+
 /* Every unit is pushed to and fro, since one that is idle or faulted computes less. */
 static void push_units(struct input_frame *frame, const struct engine *engine, double time)
 {

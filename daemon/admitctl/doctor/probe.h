@@ -20,6 +20,9 @@ struct probe {
     _Atomic bool released, ended;
 };
 
+/* Makes every actuator cost what it does at a limit, wherever the probe's pushes take it. */
+void probe_assume_saturation(struct config *config);
+
 /* Starts `thread` at ordinary priority. It waits, so that the caller can pin and raise it. */
 bool probe_start(struct probe *probe, struct error *error);
 

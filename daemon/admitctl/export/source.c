@@ -117,16 +117,16 @@ static void fill(const char *text, const struct field *fields, int count, struct
 void export_source(const struct export_target *target, const char *axis_name,
                    const struct actuator_params *params, double sample_time, struct buffer *source)
 {
-    struct actuator_coefficients folded = actuator_fold(params, sample_time);
+    struct actuator_coefficients prepared = actuator_prepare(params, sample_time);
     struct names names = names_for(axis_name);
     char title[200], substeps[16];
     snprintf(title, sizeof title,
              "The nonlinear second-order actuator of axis \"%s\", from admitctl %s.", names.shown,
              ADMITD_VERSION);
-    if (isinf(folded.max - folded.min) || isinf(folded.rate_limit))
+    if (isinf(prepared.max - prepared.min) || isinf(prepared.rate_limit))
         snprintf(strchr(title, '\0'), sizeof title - strlen(title), " %s means no limit.",
                  literal(target, INFINITY).text);
-    snprintf(substeps, sizeof substeps, "%d", folded.substeps);
+    snprintf(substeps, sizeof substeps, "%d", prepared.substeps);
 
     double start = isnan(params->initial_position) ? 0 : params->initial_position;
     const struct {
@@ -135,17 +135,17 @@ void export_source(const struct export_target *target, const char *axis_name,
     } numbers[] = {
         {"@natural_frequency@", params->natural_frequency},
         {"@damping_ratio@", params->damping_ratio},
-        {"@stiffness@", folded.stiffness},
-        {"@damping@", folded.damping},
-        {"@error_limit@", folded.error_limit},
-        {"@min_position@", folded.min},
-        {"@max_position@", folded.max},
-        {"@rate_limit@", folded.rate_limit},
-        {"@initial_position@", clamp(start, folded.min, folded.max)},
+        {"@stiffness@", prepared.stiffness},
+        {"@damping@", prepared.damping},
+        {"@error_limit@", prepared.error_limit},
+        {"@min_position@", prepared.min},
+        {"@max_position@", prepared.max},
+        {"@rate_limit@", prepared.rate_limit},
+        {"@initial_position@", clamp(start, prepared.min, prepared.max)},
         {"@initial_velocity@",
-         clamp(params->initial_velocity, -folded.rate_limit, folded.rate_limit)},
+         clamp(params->initial_velocity, -prepared.rate_limit, prepared.rate_limit)},
         {"@sample_time@", sample_time},
-        {"@substep@", folded.substep},
+        {"@substep@", prepared.substep},
         {"@tiny@", TINY},
     };
     enum {

@@ -248,7 +248,8 @@ void actuation_step(struct engine *engine, const struct input_frame *frame, stru
                 params.rate_limit = gliding_rate_limit(tick.config, state);
                 params.min_deflection = travel(&tick).min;
                 params.max_deflection = travel(&tick).max;
-                gliding[count] = actuator_fold(&params, tick.plan->sample_time);
+                gliding[count] = tick.plan->actuator;
+                actuator_set_limits(&gliding[count], &params);
                 jobs[count].coefficients = &gliding[count];
             }
             count++;

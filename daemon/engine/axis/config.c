@@ -75,7 +75,7 @@ void axis_prepare(struct axis_config *axis, double period, double default_retune
         double wanted = axis->actuator.params.sampling_time;
         plan->sample_ticks = wanted > 0 ? llround(wanted / period) : 1;
         plan->sample_time = wanted > 0 ? wanted : period;
-        plan->actuator = actuator_fold(&axis->actuator.params, plan->sample_time);
+        plan->actuator = actuator_prepare(&axis->actuator.params, plan->sample_time);
     }
     plan->has_world = axis->world.present;
     if (axis->world.present)

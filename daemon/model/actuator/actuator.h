@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "model/actuator/linear.h"
+
 /* As the user writes them. */
 struct actuator_params {
     double natural_frequency, damping_ratio;
@@ -11,9 +13,17 @@ struct actuator_params {
     double initial_velocity;
     int substeps;
     double sampling_time; /* zero or less: the period */
+    bool folds_substeps;
 };
 
-/* The constants of the formula, folded once. A limit may be infinite: only compare with it. */
+/* What may be left out of a sample in which no limit can be reached. */
+enum actuator_shortcut {
+    SHORTCUT_NONE,      /* to measure the worst case */
+    SHORTCUT_SAME_BITS, /* the tests against the limits */
+    SHORTCUT_FOLD,      /* the substeps, which changes the last bits */
+};
+
+/* The constants of the formula, worked out once. A limit may be infinite: only compare with it. */
 struct actuator_coefficients {
     double stiffness;   /* wn^2 */
     double damping;     /* 2 zeta wn */
@@ -21,10 +31,8 @@ struct actuator_coefficients {
     double min, max, rate_limit;
     double substep; /* seconds */
     int substeps;
-};
-
-struct actuator_motion {
-    double position, velocity;
+    enum actuator_shortcut shortcut;
+    struct actuator_linear linear;
 };
 
 /* One actuator's work for one sample. */
@@ -37,13 +45,23 @@ struct actuator_job {
 #define ACTUATOR_MAX_SUBSTEPS 10000
 #define ACTUATOR_MAX_JOBS 64
 
-struct actuator_coefficients actuator_fold(const struct actuator_params *params,
-                                           double sample_time);
+struct actuator_coefficients actuator_prepare(const struct actuator_params *params,
+                                              double sample_time);
+
+/* Takes the travel and the rate limit from `params`. Unlike actuator_prepare, real-time safe. */
+void actuator_set_limits(struct actuator_coefficients *coefficients,
+                         const struct actuator_params *params);
 
 /* The fewest substeps at which RK4 is stable; it may exceed ACTUATOR_MAX_SUBSTEPS. */
 double actuator_substeps_needed(const struct actuator_params *params, double sample_time);
 
-/* The plain scalar formula, which defines the result. Real-time safe. */
+/* True only if no limit acts in any stage of any substep of the sample. Real-time safe. */
+bool actuator_is_clear(const struct actuator_job *job);
+
+/* With SHORTCUT_FOLD, does the sample without its substeps if it can. Real-time safe. */
+bool actuator_try_fold(const struct actuator_job *job);
+
+/* The scalar formula, which defines the result. Real-time safe. */
 void actuator_advance(const struct actuator_job *job);
 
 /* The same bits as actuator_advance on each job, in vector registers. Real-time safe. */

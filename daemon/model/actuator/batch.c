@@ -2,6 +2,15 @@
 
 #include "model/actuator/batch_rounding.h"
 
+/* Up to here they are bound by latency and cheap, and it is better that every state costs the same.
+ */
+#define FEW_JOBS 16
+
+struct entry {
+    const struct actuator_job *job;
+    int rank; /* twice its substeps, and one more near a limit */
+};
+
 typedef void kernel(struct actuator_lanes *lanes, int count, int substeps);
 
 static kernel *const kernels[VECTOR_VARIANT_COUNT] = {
@@ -12,16 +21,29 @@ static kernel *const kernels[VECTOR_VARIANT_COUNT] = {
 #endif
 };
 
-/* Most substeps first, so that the unfinished lanes are always the leading ones. */
-static void sort_jobs(const struct actuator_job **sorted, const struct actuator_job *jobs,
-                      int count)
+/*
+ * Most substeps first, so that the unfinished lanes are always the leading ones. Among equals,
+ * those near a limit go together, so that they slow the fewest vectors.
+ */
+static void enter(struct entry *sorted, int count, struct entry entry)
 {
-    for (int i = 0; i < count; i++) {
-        int substeps = jobs[i].coefficients->substeps, place = i;
-        for (; place > 0 && sorted[place - 1]->coefficients->substeps < substeps; place--)
-            sorted[place] = sorted[place - 1];
-        sorted[place] = &jobs[i];
+    for (; count > 0 && sorted[count - 1].rank < entry.rank; count--)
+        sorted[count] = sorted[count - 1];
+    sorted[count] = entry;
+}
+
+/* Folds the jobs that can be, and sorts the rest. Gives their number. */
+static int sort_jobs(struct entry *sorted, const struct actuator_job *jobs, int count)
+{
+    int left = 0;
+    for (const struct actuator_job *job = jobs; job < jobs + count; job++) {
+        if (job->coefficients->shortcut == SHORTCUT_FOLD && actuator_try_fold(job))
+            continue;
+        bool is_clear = count > FEW_JOBS && job->coefficients->shortcut != SHORTCUT_NONE &&
+                        actuator_is_clear(job);
+        enter(sorted, left++, (struct entry){job, 2 * job->coefficients->substeps + !is_clear});
     }
+    return left;
 }
 
 static void lane_load(struct actuator_lanes *lanes, int lane, const struct actuator_job *job)
@@ -56,29 +78,36 @@ static void lane_freeze(struct actuator_lanes *lanes, int lane)
     lanes->whole_step[lane] = lanes->half_step[lane] = lanes->sixth_step[lane] = 0;
 }
 
-void actuator_advance_variant(enum vector_variant variant, const struct actuator_job *jobs,
-                              int count)
+static void advance_sorted(enum vector_variant variant, const struct entry *sorted, int count)
 {
-    const struct actuator_job *sorted[ACTUATOR_MAX_JOBS];
     struct actuator_lanes lanes;
-    if (count <= 0)
-        return;
-    sort_jobs(sorted, jobs, count);
-    for (int lane = 0; lane < count; lane++)
-        lane_load(&lanes, lane, sorted[lane]);
+    lanes.near_limits = 0;
+    for (int lane = 0; lane < count; lane++) {
+        lane_load(&lanes, lane, sorted[lane].job);
+        lanes.near_limits |= (uint64_t)(sorted[lane].rank & 1) << lane;
+    }
     for (int lane = count; lane % ACTUATOR_WIDEST_VECTOR; lane++) {
-        lane_load(&lanes, lane, sorted[0]);
+        lane_load(&lanes, lane, sorted[0].job);
         lane_freeze(&lanes, lane);
     }
 
     for (int lane = count - 1, done = 0; lane >= 0; lane--) {
-        int substeps = sorted[lane]->coefficients->substeps;
+        int substeps = sorted[lane].rank / 2;
         if (substeps > done)
             kernels[variant](&lanes, lane + 1, substeps - done);
         done = substeps;
-        lane_store(&lanes, lane, sorted[lane]);
+        lane_store(&lanes, lane, sorted[lane].job);
         lane_freeze(&lanes, lane);
     }
+}
+
+void actuator_advance_variant(enum vector_variant variant, const struct actuator_job *jobs,
+                              int count)
+{
+    struct entry sorted[ACTUATOR_MAX_JOBS];
+    int left = sort_jobs(sorted, jobs, count);
+    if (left > 0)
+        advance_sorted(variant, sorted, left);
 }
 
 void actuator_advance_batch(const struct actuator_job *jobs, int count)

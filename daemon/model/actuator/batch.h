@@ -23,6 +23,7 @@ struct actuator_lanes {
     double min_rate[ACTUATOR_MAX_JOBS], max_rate[ACTUATOR_MAX_JOBS];
     double whole_step[ACTUATOR_MAX_JOBS], half_step[ACTUATOR_MAX_JOBS];
     double sixth_step[ACTUATOR_MAX_JOBS];
+    uint64_t near_limits; /* bit per lane that may reach one */
 } __attribute__((aligned(ACTUATOR_WIDEST_VECTOR * sizeof(double))));
 
 /* Each advances the first `count` lanes, and the rest of the last vector, by `substeps`. */

@@ -31,6 +31,7 @@
 enum limits {
     BOTH_LIMITS,
     UPPER_LIMITS,
+    NO_LIMITS,
 };
 
 struct vector_motion {
@@ -46,9 +47,12 @@ VECTOR_FUNCTION struct vector_motion slope(const struct actuator_lanes *lanes, i
                                            struct vector_motion motion, enum limits limits)
 {
     vector x = motion.position, v = motion.velocity;
-    vector error = vector_clamp(load(lanes->demand, at) - x, load(lanes->min_error, at),
-                                load(lanes->max_error, at));
+    vector error = load(lanes->demand, at) - x;
+    if (limits != NO_LIMITS)
+        error = vector_clamp(error, load(lanes->min_error, at), load(lanes->max_error, at));
     vector dv = load(lanes->stiffness, at) * error - load(lanes->damping, at) * v;
+    if (limits == NO_LIMITS)
+        return (struct vector_motion){v, dv};
     if (limits == UPPER_LIMITS)
         return (struct vector_motion){vector_gate_above(v, x, load(lanes->max, at)),
                                       vector_gate_above(dv, v, load(lanes->max_rate, at))};
@@ -74,6 +78,8 @@ VECTOR_FUNCTION struct vector_motion plus_twice(struct vector_motion sum, struct
 VECTOR_FUNCTION struct vector_motion limited(const struct actuator_lanes *lanes, int at,
                                              struct vector_motion motion, enum limits limits)
 {
+    if (limits == NO_LIMITS)
+        return motion;
     vector x = vector_lesser(motion.position, load(lanes->max, at));
     vector v = vector_lesser(motion.velocity, load(lanes->max_rate, at));
     if (limits == BOTH_LIMITS) {
@@ -134,6 +140,10 @@ VECTOR_FUNCTION void integrate(struct actuator_lanes *lanes, int first, int coun
 
 VECTOR_FUNCTION void advance_group(struct actuator_lanes *lanes, int first, int count, int substeps)
 {
+    if (!(lanes->near_limits >> first * WIDTH & ((UINT64_C(1) << count * WIDTH) - 1))) {
+        integrate(lanes, first, count, substeps, NO_LIMITS);
+        return;
+    }
     vector_mask flips[GROUP], fits = {0};
     if (substeps >= LEAST_MIRRORED_SUBSTEPS) {
         fits = ~fits;

@@ -30,6 +30,9 @@ const struct param actuator_rows[] = {
     {ROW("samplingTime", DURATION, struct actuator_section, params.sampling_time), .fallback = "0",
      RANGE(-LARGEST, 3600), .flags = RESTART | ARITHMETIC,
      .help = "A whole multiple of the period; 0 or less means the period"},
+    {ROW("foldSubsteps", BOOL, struct actuator_section, params.folds_substeps), .fallback = "false",
+     .help = "One step for all substeps where no limit is within reach: faster, but the last bits "
+             "differ"},
     {0},
 };
 
