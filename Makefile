@@ -19,7 +19,7 @@ ALL_CPPFLAGS := -D_GNU_SOURCE -DADMITD_VERSION='"$(VERSION)"' -Idaemon $(CPPFLAG
 ALL_CFLAGS := -std=gnu11 -pthread $(WARNINGS) $(CFLAGS) $(EXACT_MATH) $(SANITIZERS)
 LINK = $(CC) $(ALL_CFLAGS) -Wl,--as-needed -Wl,-z,now $(LDFLAGS) -o $@ $^
 
-ADMITD_LIBS := -lev -lmodbus -lyaml -ljansson -lexpat -lsystemd -lm
+ADMITD_LIBS := -lev -lmodbus -lyaml -ljansson -lexpat -lm
 ADMITCTL_LIBS := -lmodbus -lyaml -ljansson -lexpat -lzip -lmicrohttpd -lncursesw -ltinfo -lm
 CHECK_LIBS = $(shell pkg-config --libs check)
 

@@ -1,10 +1,42 @@
 #include "admitd/service_notify.h"
 
 #include <stdio.h>
-#include <systemd/sd-daemon.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "model/numeric.h"
 
 #define FEEDS_PER_TIMEOUT 4
 #define EXTENSION_INTERVAL_NS (250 * NS_PER_MS)
+
+/* As sd_notify, whose library and its dependencies would lock 3.4 MiB of memory. */
+static void tell_systemd(const char *news)
+{
+    const char *path = getenv("NOTIFY_SOCKET");
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    size_t length = path ? strlen(path) : 0;
+    if (length == 0 || length > sizeof address.sun_path)
+        return;
+    memcpy(address.sun_path, path, length);
+    if (path[0] == '@')
+        address.sun_path[0] = '\0';
+    int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return;
+    sendto(fd, news, strlen(news), MSG_NOSIGNAL, (const struct sockaddr *)&address,
+           offsetof(struct sockaddr_un, sun_path) + length);
+    close(fd);
+}
+
+/* In microseconds; 0 if there is none, or it is meant for another process. */
+static int64_t watchdog_timeout(void)
+{
+    const char *timeout = getenv("WATCHDOG_USEC"), *process = getenv("WATCHDOG_PID");
+    bool is_ours = timeout && (!process || strtol(process, NULL, 10) == getpid());
+    return is_ours ? strtoll(timeout, NULL, 10) : 0;
+}
 
 static void update_status(struct service_notify *notify, const struct exchange *exchange)
 {
@@ -19,13 +51,13 @@ static void update_status(struct service_notify *notify, const struct exchange *
     struct buffer status = {0};
     for (int state = 0; state < STATE_COUNT; state++)
         if (counts[state])
-            buffer_printf(&status, "%s %d %s", status.size ? "," : "Axes:", counts[state],
+            buffer_printf(&status, "%s %d %s", status.size ? "," : "STATUS=Axes:", counts[state],
                           state_names[state]);
     buffer_printf(&status, "%s%s", atomic_load(&exchange->is_realtime) ? "" : "; not real-time",
                   atomic_load(&exchange->reload_refused) ? "; the last reload was refused" : "");
     if (strcmp(status.data, notify->status) != 0) {
         snprintf(notify->status, sizeof notify->status, "%s", status.data);
-        sd_notifyf(0, "STATUS=%s", status.data);
+        tell_systemd(status.data);
     }
     buffer_free(&status);
 }
@@ -33,16 +65,17 @@ static void update_status(struct service_notify *notify, const struct exchange *
 void service_notify_ready(struct service_notify *notify, const struct exchange *exchange)
 {
     update_status(notify, exchange);
-    sd_notify(0, "READY=1");
+    tell_systemd("READY=1");
 }
 
 static void feed_watchdog(struct service_notify *notify)
 {
-    uint64_t timeout_us = 0;
-    if (clock_now() < notify->next_feed || sd_watchdog_enabled(0, &timeout_us) <= 0)
+    int64_t timeout_us = watchdog_timeout();
+    if (timeout_us <= 0 || clock_now() < notify->next_feed)
         return;
-    sd_notify(0, "WATCHDOG=1");
-    notify->next_feed = clock_now() + (int64_t)timeout_us * NS_PER_US / FEEDS_PER_TIMEOUT;
+    tell_systemd("WATCHDOG=1");
+    notify->next_feed =
+        clock_now() + to_ns(lesser((double)timeout_us * 1e-6 / FEEDS_PER_TIMEOUT, LARGEST));
 }
 
 /* A ramp has no fixed bound, and being killed in the middle of one is no controlled stop. */
@@ -51,7 +84,7 @@ static void extend_stop(struct service_notify *notify, const struct exchange *ex
     if (!atomic_load(&exchange->shutdown) || atomic_load(&exchange->at_rest) ||
         clock_now() < notify->next_extension)
         return;
-    sd_notify(0, "EXTEND_TIMEOUT_USEC=30000000");
+    tell_systemd("EXTEND_TIMEOUT_USEC=30000000");
     notify->next_extension = clock_now() + EXTENSION_INTERVAL_NS;
 }
 
@@ -68,5 +101,5 @@ void service_notify_update(struct service_notify *notify, const struct exchange 
 
 void service_notify_stopping(void)
 {
-    sd_notify(0, "STOPPING=1");
+    tell_systemd("STOPPING=1");
 }

@@ -6,7 +6,7 @@
 #include "base/error.h"
 
 /* Locked memory makes every page of a stack resident, so stacks are far below the default. */
-#define THREAD_STACK_SIZE ((size_t)256 << 10)
+#define THREAD_STACK_SIZE ((size_t)160 << 10)
 
 /* Starts a named thread with every signal blocked; only the main thread takes signals. */
 bool thread_start(pthread_t *thread, const char *name, void *(*body)(void *), void *argument,

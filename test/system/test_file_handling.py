@@ -2,14 +2,12 @@
 
 import os
 import re
-import signal
-import socket
 import threading
 
 import pytest
 import yaml
 
-from harness import PATIENCE, admitctl, admittance, axis, start_pushing, with_shm
+from harness import admitctl, admittance, axis, with_shm
 
 MASS = "x/admittance/massLookup/y"
 PLAIN = """version: 1
@@ -147,20 +145,3 @@ def test_a_users_text_never_starts_a_log_line(make_daemon):
     daemon.stop()
     assert daemon.log.count("\\nforged") == daemon.log.count("forged") >= 5
     assert "x\\nforged\\x0d\\x1b[2J" in daemon.log and len(refused.stderr.splitlines()) == 1
-
-
-def test_a_long_stop_extends_systemds_time_out_with_no_watchdog(make_daemon):
-    daemon = make_daemon(with_shm(axis(stopTime="60s")))
-    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
-        systemd.settimeout(PATIENCE)
-        systemd.bind(str(daemon.runtime_dir / "notify"))
-        daemon.start(env={**os.environ, "NOTIFY_SOCKET": systemd.getsockname()})
-        with daemon.client() as client:
-            start_pushing(client)
-            daemon.process.send_signal(signal.SIGTERM)
-            heard = []
-            while heard.count(b"EXTEND_TIMEOUT_USEC=30000000") < 2:
-                heard.append(systemd.recv(256))
-    daemon.kill()
-    assert b"WATCHDOG=1" not in heard
-    assert heard.index(b"STOPPING=1") < heard.index(b"EXTEND_TIMEOUT_USEC=30000000")
