@@ -27,14 +27,14 @@ static inline enum standing held_standing(const struct held_unit *held)
                : STANDING_LOST;
 }
 
-/* Fills in the words that its kind has. Real-time safe. */
-static inline void unit_hold(const struct unit *unit, struct held_unit *held)
+/* Writes a struct held_unit, as far as its kind has words. Real-time safe. */
+static inline void unit_hold(const struct unit *unit, double *words)
 {
-    held->standing = (unit->start.position_lost ? STANDING_LOST : unit->out->valid != 0) |
-                     (unit->start.reference_has_moved ? STANDING_REFERENCE_HAS_MOVED : 0) |
-                     (unit->supervisor.fault == FAULT_RESTARTED ? STANDING_IS_UNCHECKED : 0) |
-                     (int)unit->preset.wanted * STANDING_PRESET;
-    unit->config->kind->hold(unit, held->own);
+    words[0] = (unit->start.position_lost ? STANDING_LOST : unit->out->valid != 0) |
+               (unit->start.reference_has_moved ? STANDING_REFERENCE_HAS_MOVED : 0) |
+               (unit->supervisor.fault == FAULT_RESTARTED ? STANDING_IS_UNCHECKED : 0) |
+               (int)unit->preset.wanted * STANDING_PRESET;
+    unit->config->kind->hold(unit, words + 1);
 }
 
 /* What is left of it after an orderly stop. False if that is nothing. */

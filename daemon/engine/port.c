@@ -15,17 +15,8 @@ static bool rises(const struct input_port *port, const double *value, slot_mask 
            isfinite(value[slot]);
 }
 
-void port_write(struct input_port *port, const struct signal_table *signals, const double *value,
-                slot_mask mask, slot_mask forces)
+void port_store(struct input_port *port, const double *value, slot_mask mask, slot_mask forces)
 {
-    for (int i = 0; i < signals->command_count; i++) {
-        if (rises(port, value, mask & port->given, signals->command_slots[i])) {
-            port->counts.edges[i]++;
-            port->counts.all_edges++;
-        }
-    }
-    port->counts.run_edges += rises(port, value, mask & port->given, COMMON_SLOT(run));
-
     int heartbeat = COMMON_SLOT(heartbeat);
     bool beats = !port->given || rises(port, value, mask, COMMON_SLOT(run)) ||
                  ((mask & BIT(heartbeat)) && isfinite(value[heartbeat]) &&
@@ -40,6 +31,19 @@ void port_write(struct input_port *port, const struct signal_table *signals, con
             return;
     port->counts.writes++;
     port->counts.beats += beats;
+}
+
+void port_write(struct input_port *port, const struct signal_table *signals, const double *value,
+                slot_mask mask, slot_mask forces)
+{
+    for (int i = 0; i < signals->command_count; i++) {
+        if (rises(port, value, mask & port->given, signals->command_slots[i])) {
+            port->counts.edges[i]++;
+            port->counts.all_edges++;
+        }
+    }
+    port->counts.run_edges += rises(port, value, mask & port->given, COMMON_SLOT(run));
+    port_store(port, value, mask, forces);
 }
 
 uint64_t port_commands(const struct port_counts *now, const struct port_counts *before)

@@ -37,5 +37,8 @@ static inline size_t port_size(const struct signal_table *signals)
 void port_write(struct input_port *port, const struct signal_table *signals, const double *value,
                 slot_mask mask, slot_mask forces);
 
+/* The same, for a writer that counts its edges itself. */
+void port_store(struct input_port *port, const double *value, slot_mask mask, slot_mask forces);
+
 /* The commands that rose between two readings of a port. */
 uint64_t port_commands(const struct port_counts *now, const struct port_counts *before);

@@ -106,18 +106,25 @@ static void gather_device(struct gather *gather, struct exchange *exchange,
         gather->frame.units[unit].events |= EVENT_BRAKE;
 }
 
+static uint64_t word_at(const shm_word *words, size_t index)
+{
+    return atomic_load_explicit(&words[index], memory_order_acquire);
+}
+
 static void read_record(struct writer_record *record, const shm_word *words,
                         const struct signal_table *table)
 {
     const shm_word *rises = words + SHM_RECORD_VALUES + table->input_count;
-    shm_load(&record->writes, words + SHM_RECORD_WRITES, 1);
-    shm_load(&record->given[0], words + SHM_RECORD_GIVEN, 1);
-    shm_load(&record->given[1], words + shm_given_word(table->input_count, 64),
-             table->input_count > 64);
-    shm_load(record->value, words + SHM_RECORD_VALUES, table->input_count);
+    slot_mask given = word_at(words, SHM_RECORD_GIVEN);
+    if (table->input_count > 64)
+        given |= (slot_mask)word_at(words, shm_given_word(table->input_count, 64)) << 64;
+    record->given = given &= low_bits(table->input_count);
+    record->writes = word_at(words, SHM_RECORD_WRITES);
+    FOR_EACH_BIT (slot, given)
+        shm_load(&record->value[slot], words + SHM_RECORD_VALUES + slot, 1);
     for (int i = 0; i < table->command_count; i++)
-        shm_load(&record->command_rises[i], rises + table->command_slots[i], 1);
-    shm_load(&record->run_rises, rises + COMMON_SLOT(run), 1);
+        record->command_rises[i] = (uint16_t)word_at(rises, table->command_slots[i]);
+    record->run_rises = (uint16_t)word_at(rises, COMMON_SLOT(run));
 }
 
 /*
@@ -149,17 +156,14 @@ static void take_record(struct gather *gather, const struct unit_config *unit, i
         return;
     struct port_counts before = writer->port.counts;
     const struct signal_table *table = unit_table(unit);
-    slot_mask given =
-        (record->given[0] | (slot_mask)record->given[1] << 64) & low_bits(table->input_count);
-    port_write(&writer->port, table, record->value, given,
+    port_store(&writer->port, record->value, record->given,
                unit->plan.forces & unit->plan.written_by[SOURCE_SHM]);
     /* The client counts edges itself, as it sees the writes that fall between two ticks. */
-    writer->port.counts.all_edges = before.all_edges;
     for (int i = 0; i < table->command_count; i++) {
-        writer->port.counts.edges[i] = (uint16_t)record->command_rises[i];
-        writer->port.counts.all_edges += writer->port.counts.edges[i] != before.edges[i];
+        writer->port.counts.edges[i] = record->command_rises[i];
+        writer->port.counts.all_edges += record->command_rises[i] != before.edges[i];
     }
-    writer->port.counts.run_edges = (uint16_t)record->run_rises;
+    writer->port.counts.run_edges = record->run_rises;
     writer->writes = record->writes;
     take_port(&gather->frame.units[index], unit, SOURCE_SHM, &writer->port, &before);
 }
@@ -171,14 +175,14 @@ static void gather_block(struct gather *gather, const struct board *board,
     uint64_t newest = atomic_load_explicit(&block->newest, memory_order_relaxed), paces;
     bool has_news = false;
     FOR_EACH_BIT (i, units)
-        has_news |= gather->writers[i].page != newest;
+        has_news |= gather->pages[i] != newest;
     uint64_t page = has_news ? read_block(block, board, units, gather->records, &paces) : 0;
     if (!page)
         return;
     if ((units & 1) && config->units[0]->plan.source == SOURCE_SHM)
         gather->paces = paces;
     FOR_EACH_BIT (i, units) {
-        gather->writers[i].page = page;
+        gather->pages[i] = page;
         take_record(gather, config->units[i], (int)i, &gather->records[i]);
     }
 }
@@ -186,33 +190,35 @@ static void gather_block(struct gather *gather, const struct board *board,
 static void attach_writer(struct gather *gather, const struct unit_config *unit, int index)
 {
     struct gathered_writer *writer = &gather->writers[index];
-    *writer = (struct gathered_writer){.attached = true};
+    gather->attached |= BIT(index);
+    gather->pages[index] = writer->writes = 0;
     port_init(&writer->port, unit_table(unit));
 }
 
 static void gather_writers(struct gather *gather, struct exchange *exchange,
                            const struct engine_config *config)
 {
-    unit_mask linked = 0, leaving = 0;
-    for (int i = 0; i < config->unit_count; i++) {
+    unit_mask linked = 0, leaving = 0, bit = 1;
+    for (int i = 0; i < config->unit_count; i++, bit <<= 1) {
         enum link_state state =
             atomic_load_explicit(&exchange->writers[i].state, memory_order_acquire);
-        linked |= state != LINK_FREE ? BIT(i) : 0;
-        leaving |= state == LINK_LEAVING ? BIT(i) : 0;
-        if (state != LINK_FREE && !gather->writers[i].attached)
-            attach_writer(gather, config->units[i], i);
+        linked |= state != LINK_FREE ? bit : 0;
+        leaving |= state == LINK_LEAVING ? bit : 0;
     }
+    FOR_EACH_BIT (i, linked & ~gather->attached)
+        attach_writer(gather, config->units[i], (int)i);
     while (linked) {
         const struct shm_inputs *block = exchange->writers[lowest_bit(linked)].block;
-        unit_mask units = 0;
+        unit_mask units = linked;
         FOR_EACH_BIT (i, linked)
-            units |= exchange->writers[i].block == block ? BIT(i) : 0;
+            if (exchange->writers[i].block != block)
+                units &= ~BIT(i);
         gather_block(gather, &exchange->board, config, block, units);
         linked &= ~units;
     }
     FOR_EACH_BIT (i, leaving) {
         gather->frame.units[i].events |= EVENT_WRITER_GONE;
-        gather->writers[i].attached = false;
+        gather->attached &= ~BIT(i);
         /* The next writer counts from 0, and must not take this one's count for its answer. */
         if (i == 0 && config->units[0]->plan.source == SOURCE_SHM)
             gather->paces = 0;

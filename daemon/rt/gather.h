@@ -12,16 +12,19 @@ struct gather {
         unit_mask driven; /* the units that it is sent */
     } devices[MAX_DEVICES];
     struct port_counts modbus_seen[MAX_UNITS];
+    /* Shared-memory writers. What every tick looks at lies together. */
+    unit_mask attached;
+    uint64_t pages[MAX_UNITS]; /* the number of each unit's last good copy */
     struct gathered_writer {
-        bool attached;
-        uint64_t page, writes; /* as of the last good copy */
+        uint64_t writes;
         struct input_port port;
     } * writers;
     struct writer_record {
-        uint64_t writes, given[2];
-        double value[MAX_INPUTS];
-        uint64_t command_rises[MAX_COMMANDS], run_rises;
-    } * records; /* room for one copy of a block */
+        slot_mask given;
+        uint64_t writes;
+        uint16_t command_rises[MAX_COMMANDS], run_rises;
+        double value[MAX_INPUTS]; /* only those that are given */
+    } * records;                  /* room for one copy of a block */
 };
 
 void gather_init(struct gather *gather, const struct config *config);

@@ -5,6 +5,12 @@
 #define SLOW_PERIODS 20
 /* A client may wake the tick without ringing. After this many times it is not listened to. */
 #define MOST_FALSE_WAKES 8
+#define ROOM_FOR_A_TICK_NS (75 * NS_PER_US)
+
+static int64_t earlier(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
 
 static int64_t later(int64_t a, int64_t b)
 {
@@ -14,12 +20,14 @@ static int64_t later(int64_t a, int64_t b)
 /*
  * The kernel's own timer tick falls on whole milliseconds. A period that divides into it or is a
  * multiple of it would meet it for ever or never, by the luck of the start; so start in the middle
- * half. Not at one fixed place there, or two daemons on one CPU would always meet.
+ * half, and early enough to be done in time. Not at one fixed place there, or two daemons on one
+ * CPU would always meet.
  */
 static int64_t first_deadline(int64_t now, int64_t period)
 {
-    int64_t step = period < NS_PER_MS ? period : NS_PER_MS;
-    return (now / step + 1) * step + step / 4 + now % step / 2;
+    int64_t step = earlier(period, NS_PER_MS);
+    int64_t choice = earlier(later(step * 3 / 4 - ROOM_FOR_A_TICK_NS, step / 16), step / 2);
+    return (now / step + 1) * step + step / 4 + now % step * choice / step;
 }
 
 struct pacer pacer_start(int64_t period, int64_t spin)
@@ -112,7 +120,7 @@ static void note_pace(struct pacer *pacer, const struct wake *wake)
 {
     int64_t lost = wake->elapsed - wake->missed * pacer->period - pacer->period * 11 / 10;
     int64_t most = 2 * SLOW_PERIODS * pacer->period;
-    pacer->debt = later(pacer->debt + lost < most ? pacer->debt + lost : most, 0);
+    pacer->debt = later(earlier(pacer->debt + lost, most), 0);
 }
 
 struct wake pacer_wait_for_input(struct pacer *pacer, const struct doorbell *doorbell,

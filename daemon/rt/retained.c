@@ -60,17 +60,14 @@ static void name_records(struct retained *retained, const struct config *config)
 
 /* Storing. */
 
-ALWAYS_INLINE void put_words(struct retained_copy *copy, size_t *index, const void *values,
-                             size_t count, uint64_t *sum)
+/* False if that leaves nothing worth keeping. */
+static bool mark_stopped(const struct unit_config *unit, double *words)
 {
-    for (size_t i = 0; i < count; i++, ++*index) {
-        uint64_t word, *old = &copy->words[*index];
-        memcpy(&word, (const char *)values + i * sizeof word, sizeof word);
-        if (word != *old) {
-            *sum += retained_word_check(word, *index) - retained_word_check(*old, *index);
-            *old = word;
-        }
-    }
+    struct held_unit held = {0};
+    memcpy(&held, words, held_words(unit) * sizeof *words);
+    bool is_worth_keeping = held_unit_stop(unit, &held);
+    words[0] = held.standing;
+    return is_worth_keeping;
 }
 
 /* False if a daemon that has `stopped` in order leaves nothing worth keeping. */
@@ -79,21 +76,18 @@ ALWAYS_INLINE bool store(struct retained *retained, struct retained_header *file
     const struct engine_config *config = retained->engine->config;
     uint64_t number = atomic_load_explicit(&file->newest, memory_order_relaxed) + 1;
     struct retained_copy *copy = retained_copy_of(file, retained->words, number);
-    uint64_t sum = copy->checksum - hash_scramble(number - 2) + hash_scramble(number);
-    size_t index = 0;
+    double *words = copy->words;
     bool is_worth_keeping = false;
     for (int i = 0; i < config->unit_count; i++) {
-        struct held_unit held;
-        unit_hold(&retained->engine->units[i], &held);
-        is_worth_keeping |= stopped && held_unit_stop(config->units[i], &held);
-        put_words(copy, &index, &held, held_words(config->units[i]), &sum);
+        unit_hold(&retained->engine->units[i], words);
+        is_worth_keeping |= stopped && mark_stopped(config->units[i], words);
+        words += held_words(config->units[i]);
     }
     for (int i = 0; i < retained->drives->count; i++) {
-        double confirmed = atomic_load(&retained->drives->at[i].confirmed);
-        is_worth_keeping |= !isnan(confirmed);
-        put_words(copy, &index, &confirmed, 1, &sum);
+        words[i] = atomic_load(&retained->drives->at[i].confirmed);
+        is_worth_keeping |= !isnan(words[i]);
     }
-    copy->checksum = sum;
+    copy->checksum = retained_checksum(copy, retained->words, number);
     atomic_store_explicit(&file->newest, number, memory_order_release);
     return is_worth_keeping;
 }
@@ -113,7 +107,7 @@ static int find_record(const struct retained *retained, const struct retained_re
     return -1;
 }
 
-static struct held_unit held_from(const struct retained_record *stored, const uint64_t *words)
+static struct held_unit held_from(const struct retained_record *stored, const double *words)
 {
     struct held_unit held = {0};
     memcpy(&held, words,
@@ -122,7 +116,7 @@ static struct held_unit held_from(const struct retained_record *stored, const ui
 }
 
 static void restore_unit(struct retained *retained, int unit, const struct retained_record *stored,
-                         const uint64_t *words)
+                         const double *words)
 {
     struct held_unit held = held_from(stored, words);
     const char *problem = NULL;
@@ -142,7 +136,7 @@ static unit_mask restore_content(struct retained *retained, const struct retaine
     int unit_count = retained->engine->config->unit_count;
     unit_mask fresh = low_bits(unit_count);
     bool has_orphan = false;
-    const uint64_t *words = content->words;
+    const double *words = content->words;
     for (const struct retained_record *stored = content->records;
          stored < content->records + content->count; words += stored++->words) {
         int ours = find_record(retained, stored);
@@ -153,9 +147,7 @@ static unit_mask restore_content(struct retained *retained, const struct retaine
             restore_unit(retained, ours, stored, words);
             fresh &= ~BIT(ours);
         } else if (stored->words) {
-            double confirmed;
-            memcpy(&confirmed, words, sizeof confirmed);
-            atomic_store(&retained->drives->at[ours - unit_count].confirmed, confirmed);
+            atomic_store(&retained->drives->at[ours - unit_count].confirmed, *words);
         }
     }
     FOR_EACH_BIT (unit, has_orphan ? fresh : 0)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "model/numeric.h"
 
 #define MAGIC "ADMITRET"
 #define VERSION_1_WORDS 6
@@ -24,11 +25,27 @@ struct retained_copy *retained_copy_of(struct retained_header *file, size_t word
                                     number % 2 * copy_size(words));
 }
 
-static uint64_t checksum(const struct retained_copy *copy, size_t words, uint64_t number)
+/* Fletcher's two sums, too wide to overflow: any change to one or two words changes them. */
+uint64_t retained_checksum(const struct retained_copy *copy, size_t words, uint64_t number)
+{
+    unsigned __int128 sum = 0, sum_of_sums = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < words; i++) {
+        sum += bits_of(copy->words[i]);
+        sum_of_sums += sum;
+    }
+    uint64_t hash = hash_scramble(number);
+    for (int shift = 0; shift < 128; shift += 64)
+        hash = hash_scramble(hash_scramble(hash + (uint64_t)(sum >> shift)) +
+                             (uint64_t)(sum_of_sums >> shift));
+    return hash;
+}
+
+static uint64_t version_1_checksum(const struct retained_copy *copy, size_t words, uint64_t number)
 {
     uint64_t sum = hash_scramble(number);
     for (size_t i = 0; i < words; i++)
-        sum += retained_word_check(copy->words[i], i);
+        sum += hash_scramble(bits_of(copy->words[i]) + i);
     return sum;
 }
 
@@ -56,7 +73,7 @@ void retained_format(const struct retained_record *records, int count, struct bu
     for (uint64_t number = 0; number < 2; number++) {
         struct retained_copy *copy =
             retained_copy_of((struct retained_header *)file->data, words, number);
-        copy->checksum = checksum(copy, words, number);
+        copy->checksum = retained_checksum(copy, words, number);
     }
 }
 
@@ -105,7 +122,8 @@ const char *retained_parse(const struct buffer *bytes, const struct engine_confi
          file->directory_hash != hash_bytes(HASH_START, content->records, directory_size(file))))
         return DAMAGED;
     const struct retained_copy *copy = retained_copy_of(file, words, file->newest);
-    if (copy->checksum != checksum(copy, words, file->newest))
+    if (copy->checksum !=
+        (is_old ? version_1_checksum : retained_checksum)(copy, words, file->newest))
         return DAMAGED;
     content->count = (int)file->record_count;
     content->words = copy->words;

@@ -29,14 +29,11 @@ struct retained_record {
 
 struct retained_copy {
     uint64_t checksum;
-    uint64_t words[];
+    double words[];
 };
 
-/* A copy's checksum is the sum of these, and of its scrambled number, so it is cheap to update. */
-static inline uint64_t retained_word_check(uint64_t word, size_t index)
-{
-    return hash_scramble(word + index);
-}
+/* Of copy `number`. Real-time safe. */
+uint64_t retained_checksum(const struct retained_copy *copy, size_t words, uint64_t number);
 
 /* A whole file, with all words 0, in `file`. */
 void retained_format(const struct retained_record *records, int count, struct buffer *file);
@@ -46,7 +43,7 @@ struct retained_copy *retained_copy_of(struct retained_header *file, size_t word
 struct retained_content {
     int count;
     const struct retained_record *records;
-    const uint64_t *words;
+    const double *words;
     struct retained_record old_records[MAX_UNITS]; /* version 1 has no directory */
 };
 

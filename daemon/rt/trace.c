@@ -30,6 +30,7 @@ void trace_init(struct trace *trace, const struct engine_config *config)
     trace->largest_tick = sizeof(struct trace_message) + most * sizeof(uint64_t);
     trace->spare = allocate(1, trace->largest_tick);
     trace->largest_message = snapshot_size_limit(config) + most * sizeof(uint64_t);
+    trace->encode = change_encoding_for(vector_variant_fastest());
     trace->generation = 1;
     trace->config = config;
 
@@ -89,32 +90,6 @@ void trace_before_step(struct trace *trace, const struct engine *engine, uint64_
     trace->unbroken = true;
 }
 
-struct encoder {
-    uint64_t *previous, *out;
-};
-
-/*
- * For every 64 words, a mask of those that changed and then their values. The same few words change
- * on every unit and in every tick, so the branch is well predicted.
- */
-ALWAYS_INLINE void encode_run(struct encoder *encoder, const state_word *now, size_t count)
-{
-    uint64_t *restrict previous = encoder->previous, *restrict out = encoder->out;
-    for (size_t first = 0; first < count; first += 64) {
-        uint64_t *mask_place = out++, mask = 0;
-        size_t end = count < first + 64 ? count : first + 64;
-#pragma GCC unroll 8
-        for (size_t i = first; i < end; i++) {
-            if (now[i] != previous[i]) {
-                previous[i] = *out++ = now[i];
-                mask |= BIT(i - first);
-            }
-        }
-        *mask_place = mask;
-    }
-    *encoder = (struct encoder){previous + count, out};
-}
-
 /* Fault 7 has its cause on another unit; fault 3, and fault 8 at rest, come with a restart. */
 static bool is_worth_a_record(const struct unit *unit)
 {
@@ -159,13 +134,13 @@ void trace_after_step(struct trace *trace, const struct engine *engine,
     struct trace_message *in_place = ring_place(&trace->ring, trace->largest_tick);
     struct trace_message *message = in_place ? in_place : trace->spare;
     uint64_t *changes = (uint64_t *)(message + 1);
-    struct encoder encoder = {trace->previous, changes};
-    encode_run(&encoder, (const state_word *)&clock, WORDS_IN(clock));
+    struct change_encoder encoder = {trace->previous, changes};
+    trace->encode(&encoder, (const state_word *)&clock, WORDS_IN(clock));
     for (int i = 0; i < engine->config->unit_count; i++) {
         const struct signal_table *table = unit_table(engine->units[i].config);
-        encode_run(&encoder, (const state_word *)&frame->units[i],
-                   FRAME_HEAD_WORDS + table->input_count);
-        encode_run(&encoder, (const state_word *)engine->units[i].signals, table->count);
+        trace->encode(&encoder, (const state_word *)&frame->units[i],
+                      FRAME_HEAD_WORDS + table->input_count);
+        trace->encode(&encoder, (const state_word *)engine->units[i].signals, table->count);
     }
 
     *message = (struct trace_message){

@@ -1,7 +1,7 @@
 /* The tick's tap for the recorder: snapshots, and what each tick changed, through a ring. */
 #pragma once
 
-#include "engine/snapshot.h"
+#include "rt/changes.h"
 #include "rt/ring.h"
 
 /* The first words of every traced tick. */
@@ -39,6 +39,7 @@ struct trace {
     bool unbroken; /* every tick since the last snapshot has been sent */
     size_t tick_words, largest_tick;
     uint64_t *previous;
+    change_encoding *encode;
     struct trace_message *spare; /* for a tick that cannot be written straight into the ring */
     struct trace_alarm alarm;    /* kept until it has been sent */
     int64_t faults[MAX_UNITS];

@@ -338,7 +338,7 @@ START_TEST(a_restored_axis_holds_still_with_fault_3_and_keeps_its_spring_and_tar
     rig_write(SPRING, 1);
     rig_push(11, 3000);
     struct held_unit held = {0};
-    unit_hold(&rig.engine->units[0], &held);
+    unit_hold(&rig.engine->units[0], (double *)&held);
     assert_near(held.own[0], 0.02, 1e-9);
 
     rig_start_axis(AS_DAEMON, FOLLOWER, "stiffnessLookup: 400");

@@ -2,7 +2,9 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "rt/changes.h"
 #include "rt/histogram.h"
+#include "rt/pacer.h"
 #include "rt/ring.h"
 #include "rt/triple_buffer.h"
 #include "support/random.h"
@@ -137,6 +139,43 @@ START_TEST(a_percentile_is_never_low_and_at_most_a_bucket_high)
 }
 END_TEST
 
+START_TEST(every_variant_encodes_just_the_words_that_changed)
+{
+    size_t count = _i;
+    struct random random = random_seeded(count);
+    for (int variant = 0; variant < VECTOR_VARIANT_COUNT; variant++) {
+        uint64_t now[140], previous[140], expected[145], out[145], *next = expected, *mask = NULL;
+        for (size_t i = 0; i < count; i++) {
+            if (i % 64 == 0)
+                *(mask = next++) = 0;
+            previous[i] = now[i] = random_bits(&random);
+            if (random_chance(&random, 0.4)) {
+                *next++ = now[i] ^= UINT64_C(1) << random_below(&random, 64);
+                *mask |= UINT64_C(1) << i % 64;
+            }
+        }
+        if (!vector_variant_supported(variant))
+            continue;
+        struct change_encoder encoder = {previous, out};
+        change_encoding_for(variant)(&encoder, now, count);
+        ck_assert(encoder.previous == previous + count && encoder.out - out == next - expected);
+        ck_assert_mem_eq(out, expected, (next - expected) * sizeof *out);
+        ck_assert_mem_eq(previous, now, count * sizeof *now);
+    }
+}
+END_TEST
+
+START_TEST(ticks_start_clear_of_the_kernels_own)
+{
+    for (int i = 0; i < 10000; i++) {
+        int64_t fast = pacer_start(100 * NS_PER_US, 0).deadline % (100 * NS_PER_US);
+        int64_t slow = pacer_start(4 * NS_PER_MS, 0).deadline % NS_PER_MS;
+        if (fast < 25000 || fast > 32000 || slow < 250000 || slow > 750000)
+            ck_abort_msg("they start %jd and %jd ns after it", (intmax_t)fast, (intmax_t)slow);
+    }
+}
+END_TEST
+
 const char suite_name[] = "exchange";
 
 void add_tests(TCase *tests)
@@ -146,4 +185,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_full_ring_refuses_and_a_message_shows_only_once_committed);
     tcase_add_test(tests, a_triple_buffer_never_tears_or_goes_back_and_ends_on_the_newest);
     tcase_add_loop_test(tests, a_percentile_is_never_low_and_at_most_a_bucket_high, 0, 20);
+    tcase_add_loop_test(tests, every_variant_encodes_just_the_words_that_changed, 1, 141);
+    tcase_add_test(tests, ticks_start_clear_of_the_kernels_own);
 }
