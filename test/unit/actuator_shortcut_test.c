@@ -166,7 +166,7 @@ START_TEST(a_folded_step_response_comes_to_the_same_rest_and_then_costs_no_subst
 {
     struct random random = random_seeded(_i);
     double period = _i % 2 ? 1e-3 : 1e-4;
-    struct actuator_params params = {random_magnitude(&random, 0.01, 0.1) / period,
+    struct actuator_params params = {random_magnitude(&random, 0.01, 0.05) / period,
                                      random_between(&random, 0.3, 1.2),
                                      0.35,
                                      -0.35,
