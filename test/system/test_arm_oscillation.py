@@ -139,7 +139,7 @@ def test_slow_guiding_feels_as_tuned_also_20_s_after_a_swing(tmp_path, kind, fee
 
 
 def test_a_recording_that_begins_in_mid_count_replays_the_fault(start_daemon, tmp_path):
-    daemon = start_daemon(arm(JOINTS, grip(), {"oscillationCycles": 10000}))
+    daemon = start_daemon(arm(JOINTS, grip(), {"oscillationCycles": 10000}, free=["y"]))
     wait_until(lambda: daemon.status()["ticks"] > 800, "more than five cycles")
     with daemon.recorded(tmp_path / "swing.rec"):
         daemon.ctl("set", "arm/supervision/oscillationCycles", 5)
