@@ -4,6 +4,7 @@ import contextlib
 import copy
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections import defaultdict
@@ -12,6 +13,7 @@ from pathlib import Path
 import yaml
 
 from harness import BUILD, ROOT, Daemon, run
+from released import build_released
 
 CPUS = sorted(os.sched_getaffinity(0))
 OTHER_CPU, TICK_CPU = CPUS[0], CPUS[-1]
@@ -19,6 +21,9 @@ TICK_PRIORITY, SERVER_PRIORITY, CLIENT_PRIORITY = 80, 70, 60
 AXIS = yaml.safe_load((Path(__file__).parent / "axis.yaml").read_text())
 ARM = yaml.safe_load((ROOT / "config/six-axis-arm.yaml").read_text())
 STRESS = ["--cpu", len(CPUS), "--vm", 1, "--vm-bytes", "128M", "--switch", 1]
+# Many short turns, since a virtual machine's latency drifts within seconds.
+TURNS, SAMPLES = 4, 300  # turns in a round, samples in a turn
+SHM = {"sharedMemory": {"enable": True}}
 
 
 class Skip(Exception):
@@ -37,13 +42,21 @@ def need_realtime():
         raise Skip("SCHED_FIFO is refused: see docs/realtime-host.md")
 
 
+def need_release():
+    """The build folder of the first release."""
+    targets = "all", "build/test/bench/engine_bench", "build/test/bench/shm_bench"
+    if not (folder := build_released(*targets)):
+        raise Skip("this checkout has no history to build the release from")
+    return folder
+
+
 def on(cpu, priority=None):
     """The words that put a command on a CPU, and at a SCHED_FIFO priority."""
     return ["taskset", "-c", cpu, *(["chrt", "-f", priority] if priority else [])]
 
 
-def program(name):
-    return BUILD / "test/bench" / f"{name}_bench"
+def program(name, build=BUILD):
+    return build / "test/bench" / f"{name}_bench"
 
 
 def sample(*command):
@@ -96,12 +109,13 @@ def scratch():
         yield Path(folder)
 
 
-def machine(axis_count=6, **changes):
+def machine(axis_count=6, actuator=(), **changes):
     """A configuration whose axes all differ. The first six have the arm's names."""
     names = [axis["name"] for axis in ARM["axes"]] + [f"a{i}" for i in range(6, axis_count)]
     axes = []
     for index, name in enumerate(names[:axis_count]):
         axis = copy.deepcopy(AXIS)
+        axis["actuator"].update(actuator)
         axis["actuator"]["naturalFrequency"] += index
         axis["admittance"]["massLookup"]["gain"] = 1 + index / 100
         axes.append({"name": name, **axis,
@@ -121,9 +135,9 @@ def written(config, folder):
 
 
 @contextlib.contextmanager
-def running(config, cpus=(OTHER_CPU, TICK_CPU)):
+def running(config, cpus=(OTHER_CPU, TICK_CPU), build=BUILD):
     with scratch() as folder:
-        daemon = Daemon(folder, folder / "run", config)
+        daemon = Daemon(folder, folder / "run", config, build)
         try:
             daemon.start(wrapper=on(",".join(map(str, cpus))))
             yield daemon
@@ -138,3 +152,22 @@ def tick_file(daemon, name):
     return next((task / name).read_text()
                 for task in Path(f"/proc/{daemon.process.pid}/task").iterdir()
                 if (task / "comm").read_text() == "tick\n")
+
+
+def retune(daemon, config):
+    """Reloads with another damping on every axis, so that all of them glide."""
+    for axis in config["axes"]:
+        table = axis["admittance"]["dampingLookup"]
+        table["gain"] = 2.2 - table.get("gain", 1)
+    daemon.write(config)
+    daemon.process.send_signal(signal.SIGHUP)
+
+
+def shm_trips(daemon, count):
+    return sample(*on(OTHER_CPU, CLIENT_PRIORITY), program("shm", daemon.build), daemon.runtime_dir,
+                  count)["trip"]
+
+
+def rdt_sensor(port):
+    return {"name": "sensor", "driver": "ati-rdt", "address": f"127.0.0.1:{port}", "timeout": "1s",
+            "countsPerForce": 1e6, "countsPerTorque": 1e6}

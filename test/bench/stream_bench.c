@@ -125,12 +125,35 @@ static void stream(struct sensor *sensor, int count)
     series_finish(&lags);
 }
 
+/* A restless hand on all six values, until the daemon has gone. */
+static void push(int port)
+{
+    int fd = open_socket(port, true);
+    puts("ready");
+    fflush(stdout);
+    await_peer(fd);
+    int64_t start = clock_now();
+    for (uint32_t number = 1;; number++) {
+        uint8_t record[RDT_RECORD_SIZE],
+            *next = put_u32(put_u32(put_u32(record, number), number), 0);
+        for (int axis = 0; axis < 6; axis++) {
+            double value = hand_force(axis, (double)number / STREAM_HZ) * (axis < 3 ? 1 : 0.05);
+            next = put_u32(next, (uint32_t)lround(value * COUNTS_PER_NEWTON));
+        }
+        sleep_until(start + number * NS_PER_S / STREAM_HZ);
+        if (send(fd, record, sizeof record, 0) < 0)
+            return;
+    }
+}
+
 int main(int word_count, char **words)
 {
     struct sensor sensor = {0};
     const char *mode = word_count > 1 ? words[1] : "";
     if (word_count == 3 && strcmp(mode, "serve") == 0) {
         serve_echo(whole_number(words[2]));
+    } else if (word_count == 3 && strcmp(mode, "push") == 0) {
+        push(whole_number(words[2]));
     } else if (word_count == 4 && strcmp(mode, "echo") == 0) {
         sensor.fd = open_socket(whole_number(words[2]), false);
         time_round_trips(whole_number(words[3]), await_echo, &sensor);
@@ -144,6 +167,7 @@ int main(int word_count, char **words)
             give_up("the axis is not running");
         admit_close(sensor.daemon);
     } else {
-        give_up("Usage: stream_bench serve PORT | echo PORT COUNT | trip|stream PORT COUNT DIR");
+        give_up(
+            "Usage: stream_bench serve|push PORT | echo PORT COUNT | trip|stream PORT COUNT DIR");
     }
 }

@@ -95,8 +95,8 @@ def with_shm(*axes, **changes):
 class Daemon:
     """One admitd with folders of its own. It can be stopped or killed, and started again."""
 
-    def __init__(self, folder, runtime_dir, config):
-        self.runtime_dir, self.state_dir = runtime_dir, folder / "state"
+    def __init__(self, folder, runtime_dir, config, build=BUILD):
+        self.runtime_dir, self.state_dir, self.build = runtime_dir, folder / "state", build
         self.file, self.log_file = folder / "admitd.yaml", folder / "log"
         self.process = None
         self.write(config)
@@ -108,7 +108,8 @@ class Daemon:
 
     @property
     def command(self):
-        return [str(word) for word in (ADMITD, "-c", self.file, "--runtime-dir", self.runtime_dir,
+        admitd = ADMITD if self.build == BUILD else self.build / "admitd"
+        return [str(word) for word in (admitd, "-c", self.file, "--runtime-dir", self.runtime_dir,
                                        "--state-dir", self.state_dir)]
 
     @property
@@ -144,7 +145,8 @@ class Daemon:
         self.process = None
 
     def ctl(self, *arguments, **options):
-        return admitctl("--runtime-dir", self.runtime_dir, *arguments, **options)
+        program = ADMITCTL if self.build == BUILD else self.build / "admitctl"
+        return run(program, "--runtime-dir", self.runtime_dir, *arguments, **options)
 
     def get(self, path):
         return float(self.ctl("get", path).stdout)

@@ -14,7 +14,7 @@ EXPECTED = SAMPLES / "expected.json"
 TICKS = 3000
 
 
-def build_released(target="all"):
+def build_released(*targets):
     """Its build folder, or None where there is no history."""
     FOLDER.mkdir(parents=True, exist_ok=True)
     with (FOLDER / "lock").open("w") as lock:
@@ -28,7 +28,7 @@ def build_released(target="all"):
             run("tar", "-x", "-C", FOLDER, input=archive, text=False)
         # Not with the flags of the make that runs the tests.
         run("env", "-u", "MAKEFLAGS", "-u", "SANITIZE", "-u", "BUILD", "-u", "WERROR",
-            "make", "-s", "-j2", "-C", FOLDER, target)
+            "make", "-s", "-j2", "-C", FOLDER, *(targets or ["all"]))
     return FOLDER / "build"
 
 
