@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "model/arm/check.h"
+#include "model/arm/glide.h"
 
 /* Check writes to a pipe for each assertion that passes, which is too slow for every tick. */
 #define DEMAND(condition, format, ...)                                                             \
@@ -24,9 +25,9 @@ static void apply(struct bed *bed, const char *format, va_list arguments)
     buffer_vprintf(&settings, format, arguments);
     arm_params_change(bed->params, buffer_text(&settings));
     buffer_free(&settings);
-    bool ok = arm_check(bed->params, BED_PERIOD, false, &verdict);
+    bool ok = arm_check(bed->params, bed->period, false, &verdict);
     ck_assert_msg(ok, "%s: %s", verdict.refusal.key, verdict.refusal.cause);
-    arm_prepare(&bed->model, bed->params, BED_PERIOD);
+    arm_prepare(&bed->model, bed->params, bed->period);
 }
 
 static struct kdl_frame locate(struct bed *bed, const double *position)
@@ -48,6 +49,8 @@ struct bed *bed_create(const char *format, ...)
 {
     struct bed *bed = allocate(1, sizeof *bed);
     va_list arguments;
+    bed->period = BED_PERIOD;
+    bed->settling_ticks = 2 * BED_RETUNE_TICKS;
     bed->params = arm_params_create("");
     va_start(arguments, format);
     apply(bed, format, arguments);
@@ -64,11 +67,22 @@ struct bed *bed_create(const char *format, ...)
     return bed;
 }
 
+void bed_set_period(struct bed *bed, double period)
+{
+    bed->period = period;
+    arm_prepare(&bed->model, bed->params, period);
+}
+
 void bed_destroy(struct bed *bed)
 {
     kdl_destroy(bed->twin);
     arm_params_free(bed->params);
     free(bed);
+}
+
+static void loosen(double *limit, double other)
+{
+    *limit = fmax(*limit, other);
 }
 
 void bed_retune(struct bed *bed, const char *format, ...)
@@ -80,12 +94,12 @@ void bed_retune(struct bed *bed, const char *format, ...)
     va_end(arguments);
     arm_retune(&old, new, &bed->state, BED_RETUNE_TICKS);
 
-    bed->settled_at = bed->ticks + 2 * BED_RETUNE_TICKS;
+    bed->settled_at = bed->ticks + bed->settling_ticks;
+    for (size_t i = 0; i < DOUBLE_COUNT(new->ceilings); i++)
+        loosen(&DOUBLES(limits->ceilings)[i], DOUBLES(new->ceilings)[i]);
+    for (size_t i = 0; i < DOUBLE_COUNT(new->agility); i++)
+        loosen(&DOUBLES(limits->agility)[i], DOUBLES(new->agility)[i]);
     for (int i = 0; i < MAX_JOINTS; i++) {
-        double *speed = &limits->ceilings.joint_speed[i];
-        double *acceleration = &limits->agility.joint_acceleration[i];
-        *speed = fmax(*speed, new->ceilings.joint_speed[i]);
-        *acceleration = fmax(*acceleration, new->agility.joint_acceleration[i]);
         limits->min_position[i] = fmin(limits->min_position[i], new->min_position[i]);
         limits->max_position[i] = fmax(limits->max_position[i], new->max_position[i]);
     }
@@ -96,8 +110,8 @@ static void check_joint(struct bed *bed, int i, double last_velocity)
     const struct arm_model *limits = &bed->limits;
     const struct arm_joint_outputs *joint = &bed->outputs.joints[i];
     double last = bed->inputs.joints[i].reference_position;
-    double velocity = (joint->position - last) / BED_PERIOD;
-    double acceleration = (velocity - last_velocity) / BED_PERIOD;
+    double velocity = (joint->position - last) / bed->period;
+    double acceleration = (velocity - last_velocity) / bed->period;
     DEMAND(joint->position >= fmin(limits->min_position[i], last) &&
                joint->position <= fmax(limits->max_position[i], last),
            "joint %d goes from %.17g to %.17g", i + 1, last, joint->position);
@@ -114,9 +128,9 @@ static void measure(struct bed *bed, const struct kdl_frame *tool)
 {
     struct screw step;
     kdl_difference(&bed->tool, tool, step.at);
-    struct screw velocity = screw_scale(1 / BED_PERIOD, step);
-    struct screw acceleration = screw_scale(1 / BED_PERIOD, screw_sub(velocity, bed->twist));
-    bed->jerk = screw_scale(1 / BED_PERIOD, screw_sub(acceleration, bed->acceleration));
+    struct screw velocity = screw_scale(1 / bed->period, step);
+    struct screw acceleration = screw_scale(1 / bed->period, screw_sub(velocity, bed->twist));
+    bed->jerk = screw_scale(1 / bed->period, screw_sub(acceleration, bed->acceleration));
     bed->acceleration = acceleration;
     bed->twist = velocity;
     bed->tool = *tool;
@@ -157,7 +171,7 @@ void bed_tick(struct bed *bed)
 void bed_run(struct bed *bed, struct screw hand, double seconds)
 {
     bed->hand = hand;
-    for (long tick = lround(seconds / BED_PERIOD); tick > 0; tick--)
+    for (long tick = lround(seconds / bed->period); tick > 0; tick--)
         bed_tick(bed);
 }
 

@@ -15,6 +15,7 @@
 #define BED_RETUNE_TICKS 100
 
 struct bed {
+    double period;
     struct arm_params *params;
     struct arm_model model;
     struct arm_state state;
@@ -38,11 +39,13 @@ struct bed {
 
     /* The limits that are asserted. After a retune the looser ones hold for a while. */
     struct arm_model limits;
-    int64_t settled_at;
+    int64_t settling_ticks, settled_at;
 };
 
 /* Placed at its startPosition, and running. Settings are those of arm_params_create. */
 struct bed *bed_create(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Before the first tick. */
+void bed_set_period(struct bed *bed, double period);
 void bed_destroy(struct bed *bed);
 void bed_place(struct bed *bed, const double *position);
 void bed_retune(struct bed *bed, const char *format, ...) PRINTF_LIKE(2, 3);

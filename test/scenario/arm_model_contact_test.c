@@ -343,10 +343,11 @@ START_TEST(slowing_keeps_the_direction_and_leaves_the_other_way_alone)
 START_TEST(a_shut_way_stays_shut_and_can_be_slid_along)
 {
     struct random random = random_seeded(_i);
-    struct bed *bed = bed_create("%s", bed_arms[_i]);
+    struct bed *bed =
+        bed_create("%s %s", bed_arms[_i % ALL_ARMS], _i / ALL_ARMS ? JERK_LIMITS : "");
     bed->inputs.slow[0].linear.x = 1;
     bed_run(bed, push(0.1, 12, 0), 0.5);
-    ck_assert_double_gt(bed->twist.linear.y, _i < NIMBLE_ARMS ? 0.099 : -1e-9);
+    ck_assert_double_gt(bed->twist.linear.y, _i % ALL_ARMS < NIMBLE_ARMS ? 0.099 : -1e-9);
     double gained = 0;
     for (int shove = 0; shove < 20; shove++) {
         bed->hand = random_load(&random, 70, 4);
@@ -401,6 +402,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_load_that_is_stated_is_picked_up_and_set_down_in_place, 0, 3);
     tcase_add_loop_test(tests, a_start_and_a_tare_know_of_the_load_at_once, 0, NIMBLE_ARMS);
     tcase_add_loop_test(tests, slowing_keeps_the_direction_and_leaves_the_other_way_alone, 0, 9);
-    tcase_add_loop_test(tests, a_shut_way_stays_shut_and_can_be_slid_along, 0, ALL_ARMS);
+    tcase_add_loop_test(tests, a_shut_way_stays_shut_and_can_be_slid_along, 0, 2 * ALL_ARMS);
     tcase_add_loop_test(tests, check_warns_of_the_traps, 0, 10);
 }

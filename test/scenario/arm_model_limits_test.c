@@ -72,7 +72,9 @@ START_TEST(locked_directions_hold)
     bool in_tool = _i / 18 % 2 && kind != 4;
     struct bed *bed = bed_create("%s free=%s; frame=%s; %s", bed_arms[arm], frees[kind],
                                  in_tool ? "tool" : "base",
-                                 _i >= 36 && arm != 2 ? "joints/maxAcceleration=2" : "");
+                                 _i >= 54               ? JERK_LIMITS
+                                 : _i >= 36 && arm != 2 ? "joints/maxAcceleration=2"
+                                                        : "");
     double worst[2] = {0};
     shove(bed, &random, 15, watch_locks, worst);
     ck_assert_double_gt(worst[0], 0.02);
@@ -90,7 +92,7 @@ START_TEST(locks_hold_at_full_stretch)
         SEVEN_JOINTS GUIDING JOINT_LIMITS "free=x y; frame=tool",
         THREE_JOINTS GUIDING JOINT_LIMITS "free=x y rz",
     };
-    struct bed *bed = bed_create("%s", cases[_i]);
+    struct bed *bed = bed_create("%s; %s", cases[_i % 6], _i / 6 ? JERK_LIMITS : "");
     double worst[2] = {0};
     bed->hand = screw_of((struct vec3){60, 15, 30}, (struct vec3){1, 1, 0});
     for (int tick = 0; tick < 3000; tick++) {
@@ -183,8 +185,8 @@ START_TEST(a_pull_brings_it_back_from_full_stretch)
 {
     static const int arms[] = {0, 1, 3};
     struct bed *bed =
-        bed_create("%s %s; %s", bed_arms[arms[_i % 3]], _i / 3 == 1 ? "free=x y z rz" : "",
-                   _i % 3 == 2 ? LIGHT_ROTATION : "");
+        bed_create("%s %s; %s %s", bed_arms[arms[_i % 3]], _i / 3 % 2 ? "free=x y z rz" : "",
+                   _i % 3 == 2 ? LIGHT_ROTATION : "", _i / 6 ? JERK_LIMITS : "");
     struct vec3 out = vec3_unit((struct vec3){1, 0.2, _i % 3 == 2 ? 0 : 0.3});
     bed_run(bed, (struct screw){.linear = vec3_scale(40, out)}, 6);
     assert_held_by(bed, "a singularity");
@@ -202,11 +204,12 @@ START_TEST(it_can_be_led_out_of_a_singular_start)
     static const char *const starts[] = {
         SIX_JOINTS "startPosition=0 0 0 0 0 0;", SIX_JOINTS "startPosition=0 0.3 1.5 0 0 0;",
         SEVEN_JOINTS "startPosition=0 0 0 0 0 0 0;", THREE_JOINTS "startPosition=0.2 0 0;"};
-    struct bed *bed = bed_create("%s" GUIDING JOINT_LIMITS "tool/xyz=0 0 0.1", starts[_i]);
+    struct bed *bed = bed_create("%s" GUIDING JOINT_LIMITS "tool/xyz=0 0 0.1; %s", starts[_i % 4],
+                                 _i / 4 ? JERK_LIMITS : "");
     bed_run(bed, push(0, 0, 0), 0.1);
     ck_assert_double_lt(bed->outputs.dexterity, 1e-4);
     ck_assert_double_eq(vec3_length(bed_moved(bed).linear), 0);
-    bed_run(bed, _i == 3 ? push(-15, 8, 0) : push(15, 5, -15), 3);
+    bed_run(bed, _i % 4 == 3 ? push(-15, 8, 0) : push(15, 5, -15), 3);
     ck_assert_double_gt(vec3_length(bed_moved(bed).linear), 0.1);
     ck_assert_double_gt(bed->outputs.dexterity, 0.02);
     bed_destroy(bed);
@@ -231,39 +234,16 @@ START_TEST(a_start_outside_may_only_move_inward)
     bed_destroy(bed);
 }
 
-static void watch_jerk(const struct bed *bed, double *worst)
-{
-    worst[0] = fmax(worst[0], vec3_length(bed->jerk.linear) / 20);
-    worst[0] = fmax(worst[0], vec3_length(bed->jerk.angular) / 60);
-    worst[1] = fmax(worst[1], vec3_length(bed->acceleration.linear));
-    worst[2] = fmax(worst[2], vec3_length(bed->twist.linear) / 0.25);
-}
-
-START_TEST(the_jerk_limit_holds_with_the_other_limits_of_the_tool)
-{
-    struct random random = random_seeded(_i);
-    struct bed *bed = bed_create(
-        "%s translation/maxJerk=20; rotation/maxJerk=60; translation/maxAcceleration=1; %s %s",
-        bed_arms[2], _i % 2 ? BOX : "", _i / 2 % 2 ? "translation/massLookup/y=0.05" : "");
-    double worst[3] = {0};
-    shove(bed, &random, 30, watch_jerk, worst);
-    ck_assert_double_eq_tol(worst[0], 1, 0.01);
-    ck_assert_double_eq_tol(worst[1], 1, 1e-6);
-    ck_assert_double_eq_tol(worst[2], 1, 1e-6);
-    bed_destroy(bed);
-}
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, random_pushes_break_no_limit, 0, 12);
-    tcase_add_loop_test(tests, locked_directions_hold, 0, 54);
-    tcase_add_loop_test(tests, locks_hold_at_full_stretch, 0, 6);
+    tcase_add_loop_test(tests, locked_directions_hold, 0, 72);
+    tcase_add_loop_test(tests, locks_hold_at_full_stretch, 0, 12);
     tcase_add_loop_test(tests, the_tool_point_stays_in_its_workspace, 0, 16);
     tcase_add_loop_test(tests, it_slides_along_a_wall_and_leaves_it_at_once, 0, NIMBLE_ARMS);
     tcase_add_test(tests, it_slides_along_a_joint_limit_and_nothing_winds_up);
     tcase_add_test(tests, seven_joints_go_on_past_a_joint_limit);
-    tcase_add_loop_test(tests, a_pull_brings_it_back_from_full_stretch, 0, 6);
-    tcase_add_loop_test(tests, it_can_be_led_out_of_a_singular_start, 0, 4);
+    tcase_add_loop_test(tests, a_pull_brings_it_back_from_full_stretch, 0, 12);
+    tcase_add_loop_test(tests, it_can_be_led_out_of_a_singular_start, 0, 8);
     tcase_add_loop_test(tests, a_start_outside_may_only_move_inward, 0, ALL_ARMS);
-    tcase_add_loop_test(tests, the_jerk_limit_holds_with_the_other_limits_of_the_tool, 0, 8);
 }

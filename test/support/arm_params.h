@@ -21,6 +21,7 @@
     "translation/measuredTorqueDeadZone=1; translation/maxVelocity=0.25;"                          \
     "rotation/massLookup/y=0.3; rotation/dampingLookup/y=4;"                                       \
     "rotation/measuredTorqueDeadZone=0.05; rotation/maxVelocity=0.8;"
+#define JERK_LIMITS "translation/maxJerk=20; rotation/maxJerk=60;"
 #define JOINT_LIMITS "joints/maxVelocity=1; joints/maxAcceleration=8;"
 
 /*

@@ -41,17 +41,6 @@ static void slow_for_bends(const struct follower *follower, const double *onward
         follower_scale(follower, most / growth, x);
 }
 
-/* The greatest share up to 1 that keeps |start + share·change| within a length, or least. */
-static double share_within(struct vec3 start, struct vec3 change, double length)
-{
-    struct vec3 end = vec3_add(start, change);
-    double square = vec3_dot(change, change), along = vec3_dot(start, change);
-    if (vec3_dot(end, end) <= length * length || square == 0)
-        return 1;
-    double room = along * along + square * (length * length - vec3_dot(start, start));
-    return clamp((sqrt(greater(room, 0)) - along) / square, 0, 1);
-}
-
 static bool within_accelerations(const struct follower *follower, const double *x)
 {
     const struct arm_work *work = follower->work;
@@ -93,8 +82,7 @@ void follower_limit_accelerations(struct follower *follower, double *x)
     const struct arm_motion *motion = follower->motion;
     double onward[MAX_JOINTS];
     find_onward(follower, onward);
-    if (!limits_jerk(work->agility))
-        slow_for_bends(follower, onward, x);
+    slow_for_bends(follower, onward, x);
     if (within_accelerations(follower, x))
         return;
     follower_limit_speeds(follower, onward);
@@ -103,9 +91,9 @@ void follower_limit_accelerations(struct follower *follower, double *x)
     struct screw start = follower_twist(follower, onward);
     struct screw change = screw_sub(follower_twist(follower, x), start);
     for (int part = 0; part < SCREW_PARTS; part++)
-        share = lesser(share, share_within(vec3_sub(start.part[part], motion->twist.part[part]),
-                                           change.part[part],
-                                           work->agility->acceleration[part] * work->dt));
+        share = lesser(share, vec3_share_of_change(
+                                  vec3_sub(start.part[part], motion->twist.part[part]),
+                                  change.part[part], work->agility->acceleration[part] * work->dt));
     for (int i = 0; i < follower->count; i++) {
         double way = x[i] - onward[i], used = onward[i] - motion->velocity[i];
         double room = work->agility->joint_acceleration[i] * work->dt - (way < 0 ? -used : used);

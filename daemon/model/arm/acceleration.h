@@ -6,7 +6,7 @@
 /* Gives up speed where the path's bends take too much of the joints' acceleration. */
 void follower_slow_for_bends(struct follower *follower, double *x);
 
-/* Cuts the change short, and keeps its direction. With no jerk limit it slows for bends too. */
+/* Cuts the change short, and keeps its direction. It slows for bends too. */
 void follower_limit_accelerations(struct follower *follower, double *x);
 
 /*

@@ -108,8 +108,9 @@ void arm_retune(const struct arm_model *old, const struct arm_model *new, struct
     arm_glide_begin(old, new, state, ticks);
 
     /* The next tick sees whether these are needed. */
-    struct arm_agility agility =
-        state->glide.unchecked ? state->stop.agility : *agility_of(old, state);
+    struct arm_agility agility = state->glide.unchecked || state->motion.reserve.is_dated
+                                     ? state->stop.agility
+                                     : *agility_of(old, state);
     for (size_t i = 0; i < DOUBLE_COUNT(agility); i++)
         DOUBLES(agility)[i] = greater(DOUBLES(agility)[i], DOUBLES(new->agility)[i]);
     state->stop.agility = agility;
@@ -167,24 +168,25 @@ static struct screw move_joints(struct arm_work *work, const double *velocities)
 {
     const struct arm_model *model = work->model;
     struct arm_motion *motion = &work->state->motion;
-    struct transform before = motion->kinematics.tip, *after = &motion->kinematics.tip;
+    struct transform before = motion->kinematics.tip;
     for (int i = 0; i < work->count; i++) {
         double from = motion->position[i], to = from + velocities[i] * work->dt;
         double within = clamp(to, model->min_position[i], model->max_position[i]);
         /* Only rounding is cut off: a start outside the travel is not snapped in. */
         motion->position[i] = fabs(within - to) < 1e-12 && velocities[i] != 0 ? within : to;
-        work->outputs->joints[i].acceleration = (velocities[i] - motion->velocity[i]) * work->rate;
+        work->outputs->joints[i].acceleration = motion->joint_acceleration[i] =
+            (velocities[i] - motion->velocity[i]) * work->rate;
     }
     locate_tool(model, &work->tool, motion);
-    return screw_scale(work->rate,
-                       screw_of(vec3_sub(after->origin, before.origin),
-                                rotation_small_step(&before.rotation, &after->rotation)));
+    return twist_between(work, &before, &motion->kinematics.tip);
 }
 
 static struct screw move_pose(struct arm_work *work, struct screw twist)
 {
     struct arm_motion *motion = &work->state->motion;
     struct pose *pose = &motion->pose;
+    for (int i = 0; i < 6; i++)
+        motion->joint_acceleration[i] = (twist.at[i] - motion->velocity[i]) * work->rate;
     pose->position = vec3_step(pose->position, work->dt, twist.linear);
     if (vec3_dot(twist.angular, twist.angular) > 0)
         pose->orientation = quaternion_unit(quaternion_times(
@@ -194,27 +196,14 @@ static struct screw move_pose(struct arm_work *work, struct screw twist)
     return twist;
 }
 
-/* Where another limit has overruled the jerk limit, that is not taken up as a trend to go on with.
- */
-static struct screw eased_acceleration(struct screw made, struct screw asked)
-{
-    for (int part = 0; part < SCREW_PARTS; part++) {
-        double square = vec3_dot(asked.part[part], asked.part[part]);
-        double share = square > TINY ? vec3_dot(made.part[part], asked.part[part]) / square : 0;
-        asked.part[part] = vec3_scale(clamp(share, 0, 1), asked.part[part]);
-    }
-    return asked;
-}
-
-static void make_move(struct arm_work *work, const struct arm_wish *wish,
-                      const struct arm_move *move)
+static void make_move(struct arm_work *work, const struct arm_wish *wish, const double *velocities)
 {
     struct arm_motion *motion = &work->state->motion;
-    struct screw aimed = jacobian_times(motion->kinematics.jacobian, work->count, move->velocities);
+    struct screw aimed = jacobian_times(motion->kinematics.jacobian, work->count, velocities);
     struct rotation frame = motion->kinematics.tip.rotation;
     struct screw made =
-        work->model->chain.count ? move_joints(work, move->velocities) : move_pose(work, aimed);
-    memcpy(motion->velocity, move->velocities, (size_t)work->count * sizeof(double));
+        work->model->chain.count ? move_joints(work, velocities) : move_pose(work, aimed);
+    memcpy(motion->velocity, velocities, (size_t)work->count * sizeof(double));
 
     if (motion->locks.locked) {
         struct screw slip = motion->locks.in_tool_frame ? screw_unrotate(&frame, made) : made;
@@ -224,13 +213,14 @@ static void make_move(struct arm_work *work, const struct arm_wish *wish,
     if (is_at_rest(motion)) {
         motion->twist = motion->jog = motion->acceleration = motion->curvature = (struct screw){0};
         motion->bend_load = 0;
+        memset(motion->joint_acceleration, 0, sizeof motion->joint_acceleration);
+        motion->settles = motion->reserve.ticks != 0;
+        motion->reserve.ticks = motion->reserve.done = motion->reserve.is_dated = 0;
         work->state->stop.ticks_left = work->state->stop.lenient = 0;
         return;
     }
-    struct screw twist = screw_sub(aimed, motion->curvature);
-    struct screw acceleration = screw_scale(work->rate, screw_sub(twist, motion->twist));
-    motion->acceleration =
-        limits_jerk(work->agility) ? eased_acceleration(acceleration, move->eased) : acceleration;
+    struct screw twist = limits_jerk(work->agility) ? made : screw_sub(aimed, motion->curvature);
+    motion->acceleration = screw_scale(work->rate, screw_sub(twist, motion->twist));
     motion->twist = twist;
     motion->curvature = screw_sub(aimed, made);
     motion->jog = arm_jog_achieved(motion, wish);
@@ -252,6 +242,8 @@ static void yield_or_stop(struct arm_work *work, const struct arm_conditions *co
     update_locks(work);
     bool stands = !conditions->running || state->sensing.tare_ticks_left > 0;
     bool at_rest = is_at_rest(&state->motion);
+    work->settles = state->motion.settles;
+    state->motion.settles = false;
     if (stands && at_rest) {
         stand(work);
         return;
@@ -271,9 +263,9 @@ static void yield_or_stop(struct arm_work *work, const struct arm_conditions *co
     }
     if (at_rest && screw_is_zero(&wish.twist))
         return;
-    struct arm_move move;
-    arm_follow(work, &wish, &move);
-    make_move(work, &wish, &move);
+    double velocities[MAX_JOINTS];
+    arm_follow(work, &wish, velocities);
+    make_move(work, &wish, velocities);
 }
 
 static void measure_following(const struct arm_work *work)

@@ -3,10 +3,12 @@
 #include "base/macros.h"
 #include "model/arm/acceleration.h"
 #include "model/arm/dynamics.h"
+#include "model/arm/glide.h"
 #include "model/arm/jerk.h"
-#include "model/arm/joint_easing.h"
 #include "model/arm/last_resort.h"
+#include "model/arm/reserve.h"
 #include "model/arm/slowing.h"
+#include "model/arm/smoothing.h"
 #include "schema/warning.h"
 
 static void velocities_for(struct follower *follower, struct screw twist, double *x)
@@ -18,8 +20,6 @@ static void velocities_for(struct follower *follower, struct screw twist, double
     follower_solve(follower, screw_add(twist, follower->correction), x);
     follower_keep_walls(follower, x);
     follower_limit_speeds(follower, x);
-    if (follower->work->model->chain.count && limits_jerk(follower->work->agility))
-        follower_scale(follower, follower_cruising_share(follower, x), x);
     if (follower->work->slows)
         follower_scale(follower, arm_slow_share(follower->work, follower_twist(follower, x)), x);
 }
@@ -42,51 +42,29 @@ static struct screw allowed_twist(struct follower *follower, struct screw twist)
     return free_twist_of(follower, x);
 }
 
-static void limit_jerk(struct follower *follower, const struct arm_wish *wish,
-                       struct arm_move *move)
+static void cut_to_limits(struct follower *follower, const struct arm_wish *wish, double *x)
 {
     struct arm_work *work = follower->work;
-    struct screw last = free_part(work, follower->motion->twist);
-    struct screw wanted = free_twist_of(follower, move->velocities);
-    struct screw aim = arm_jerk_aim(work, last, wanted, allowed_twist(follower, wish->goal));
-
-    /* Easing off must not carry the twist to where it may not be. */
-    double horizon = arm_jerk_horizon(work, aim);
-    if (horizon > work->dt && !work->state->stop.ticks_left)
-        aim = screw_scale(1 / horizon,
-                          screw_sub(allowed_twist(follower, screw_step(last, horizon, aim)), last));
-    move->eased = arm_jerk_toward(work, aim);
-
-    struct screw change = screw_sub(screw_step(last, work->dt, move->eased), wanted);
-    if (screw_dot(&change, &change) < 1e-24)
-        return;
-    double more[MAX_JOINTS];
-    follower_solve(follower,
-                   screw_is_zero(&wanted) ? screw_add(change, follower->correction) : change, more);
-    for (int i = 0; i < follower->count; i++)
-        move->velocities[i] += more[i];
+    work->state->motion.reserve.ticks = work->state->motion.reserve.is_dated = 0;
+    arm_walls_bound(work, &follower->walls, BRAKE_AS_PLANNED, &follower->bounds);
+    velocities_for(follower, wish->twist, x);
+    follower_limit_accelerations(follower, x);
+    if (follower_spare_tool(follower, x))
+        arm_walls_bound(work, &follower->walls, BRAKE_LATE, &follower->bounds);
+    follower_enforce_limits(follower, x);
 }
 
-/* The walls as planned bend the eased motion only within the jerk limit; the late ones overrule it.
- */
-static void ease(struct follower *follower, const struct arm_wish *wish, struct arm_move *move)
+static void ease(struct follower *follower, const struct arm_wish *wish, double *x)
 {
     struct arm_work *work = follower->work;
-    double *x = move->velocities;
+    follower_bound_gently(follower);
+    velocities_for(follower, wish->twist, x);
+    bool rests = follower_stands(follower, x);
     follower_slow_for_bends(follower, x);
-    limit_jerk(follower, wish, move);
-    work->warnings |= arm_jerk_is_spent(work, move->eased) ? WARNING(JERK_LIMIT) : 0;
-    arm_walls_bound(work, &follower->walls, BRAKE_AS_PLANNED, &follower->bounds);
-    if (follower_stands(follower, x))
-        return;
-    move->eased = follower_ease_joints(follower, move->eased, x);
-    /* Too few joints add an acceleration of their own, which the next tick has to go on from. */
-    if (follower->count < 6)
-        move->eased = screw_scale(work->rate,
-                                  screw_sub(follower_twist(follower, x), follower->motion->twist));
-    arm_walls_bound(work, &follower->walls, BRAKE_LATE, &follower->bounds);
-    follower_keep_walls(follower, x);
-    follower_limit_speeds(follower, x);
+    struct screw aim =
+        arm_jerk_aim(work, free_part(work, follower->motion->twist), free_twist_of(follower, x),
+                     allowed_twist(follower, wish->goal));
+    follower_step_with_reserve(follower, aim, rests, x);
 }
 
 static void report_contacts(const struct follower *follower)
@@ -105,22 +83,42 @@ static void report_contacts(const struct follower *follower)
         follower->work->warnings |= WARNING(POSITION_LIMIT);
 }
 
-/* A retune may have left too little room. The old acceleration limits then serve for one stop. */
-static void check_retune(struct follower *follower, const struct dexterity *dexterity,
-                         struct arm_wish *wish)
+/* Whether a retune has left too little room, or no halt within its limits by the end of its glide.
+ */
+static bool is_overrun(struct follower *follower)
+{
+    struct arm_work *work = follower->work;
+    struct arm_halt *reserve = &work->state->motion.reserve;
+    if (!work->state->glide.unchecked)
+        return reserve->is_dated && !work->state->glide.ticks_left;
+    if (arm_walls_too_near(work, &follower->walls))
+        return true;
+    if (!limits_jerk(work->agility) || is_at_rest(follower->motion))
+        return false;
+    if (!reserve->ticks)
+        return !arm_find_reserve(work);
+    /* A retune that lowers none of these leaves the halt as good as it was. */
+    for (size_t i = 0; i < DOUBLE_COUNT(*work->agility); i++)
+        reserve->is_dated |=
+            DOUBLES(work->state->stop.agility)[i] > ((const double *)work->agility)[i];
+    return false;
+}
+
+/* The old limits then serve for one stop. */
+static void stop_leniently(struct follower *follower, const struct dexterity *dexterity,
+                           struct arm_wish *wish)
 {
     struct arm_work *work = follower->work;
     struct arm_state *state = work->state;
-    if (!arm_walls_too_near(work, &follower->walls))
-        return;
     state->stop.lenient = true;
+    state->motion.reserve.is_dated = false;
     work->agility = &state->stop.agility;
     arm_plan_stop(work->agility, state, state->glide.ticks, work->dt);
     arm_wish_to_stop(work, wish);
     arm_walls_find(work, dexterity, &follower->walls, &follower->bounds);
 }
 
-void arm_follow(struct arm_work *work, struct arm_wish *wish, struct arm_move *move)
+void arm_follow(struct arm_work *work, struct arm_wish *wish, double *velocities)
 {
     struct arm_motion *motion = &work->state->motion;
     struct dexterity measured, *dexterity = work->model->chain.count ? &measured : NULL;
@@ -130,19 +128,13 @@ void arm_follow(struct arm_work *work, struct arm_wish *wish, struct arm_move *m
     struct follower follower; /* too large to clear in every tick */
     follower_prepare(&follower, work, wish, dexterity);
     arm_walls_find(work, dexterity, &follower.walls, &follower.bounds);
-    if (work->state->glide.unchecked)
-        check_retune(&follower, dexterity, wish);
+    if (is_overrun(&follower))
+        stop_leniently(&follower, dexterity, wish);
     motion->dexterity = dexterity ? dexterity->value : 0;
 
-    bool eases = limits_jerk(work->agility);
-    arm_walls_bound(work, &follower.walls, eases ? BRAKE_EARLY : BRAKE_AS_PLANNED,
-                    &follower.bounds);
-    velocities_for(&follower, wish->twist, move->velocities);
-    if (eases)
-        ease(&follower, wish, move);
-    follower_limit_accelerations(&follower, move->velocities);
-    if (follower_spare_tool(&follower, move->velocities))
-        arm_walls_bound(work, &follower.walls, BRAKE_LATE, &follower.bounds);
-    follower_enforce_limits(&follower, move->velocities);
+    if (limits_jerk(work->agility))
+        ease(&follower, wish, velocities);
+    else
+        cut_to_limits(&follower, wish, velocities);
     report_contacts(&follower);
 }

@@ -3,10 +3,5 @@
 
 #include "model/arm/work.h"
 
-struct arm_move {
-    double velocities[MAX_JOINTS];
-    struct screw eased; /* the acceleration that the jerk limit asked for */
-};
-
 /* Also fills the outputs that say what holds the arm back. */
-void arm_follow(struct arm_work *work, struct arm_wish *wish, struct arm_move *move);
+void arm_follow(struct arm_work *work, struct arm_wish *wish, double *velocities);

@@ -3,9 +3,6 @@
 
 #include "model/arm/work.h"
 
-/* The greatest acceleration that can be eased off, tick by tick, within a change of speed. */
-double arm_jerk_reach(double change, double jerk, double dt);
-
 /*
  * The acceleration to aim at, given the last twist, the one that is wanted and the one that this is
  * heading for. It can be eased off in time to arrive at that goal without passing it.
@@ -13,14 +10,11 @@ double arm_jerk_reach(double change, double jerk, double dt);
 struct screw arm_jerk_aim(const struct arm_work *work, struct screw last, struct screw wanted,
                           struct screw goal);
 
-/* Easing an acceleration off changes the twist as much as keeping it up for this many seconds. */
-double arm_jerk_horizon(const struct arm_work *work, struct screw acceleration);
-
-/* This tick's acceleration: as near to the aim as the limit allows. */
-struct screw arm_jerk_toward(const struct arm_work *work, struct screw aim);
-
-/* Whether going over to this acceleration takes all the jerk that there is. */
-bool arm_jerk_is_spent(const struct arm_work *work, struct screw acceleration);
-
 /* How much longer the jerk limit makes a stop, in s. */
-double arm_jerk_delay(const struct arm_agility *agility, const struct arm_motion *motion);
+double arm_jerk_delay(const struct arm_work *work);
+
+/* How far ahead an arm looks at its velocities, in s, given the walls' stop time. */
+double arm_jerk_lead_time(const struct arm_work *work, double stop_time);
+
+/* In which a small error of speed can be taken back without a swing, in s. */
+double arm_jerk_lock_time(const struct arm_work *work);

@@ -119,7 +119,7 @@ __attribute__((constructor)) static void fill_arm_table_rows(void)
     {ROW("maxAcceleration", NUMBER, OWNER, max_acceleration), .unit = length "/s²",                \
      .fallback = ".inf", POSITIVE_OR_NONE, .help = "The tool's acceleration limit"},               \
     {ROW("maxJerk", NUMBER, OWNER, max_jerk), .unit = length "/s³", .fallback = ".inf",            \
-     POSITIVE_OR_NONE, .help = "The tool's jerk limit. The joints' limits and the walls win"},         \
+     POSITIVE_OR_NONE, .help = "The tool's jerk limit, which holds together with all other limits"},         \
     {0},                                                                                           \
 }
 /* clang-format on */

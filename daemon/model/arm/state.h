@@ -6,6 +6,15 @@
 
 #include "model/arm/model.h"
 
+#define HALT_TERMS 6
+
+/* Each joint's way is end + (1 - u)³·Σ terms[k]·uᵏ, with u = done/ticks. See halt.h. */
+struct arm_halt {
+    int64_t ticks, done;
+    int64_t is_dated; /* it was checked against the limits before a retune */
+    double end[MAX_JOINTS], terms[HALT_TERMS][MAX_JOINTS];
+};
+
 /* Twists are the tool point's, in base axes. */
 struct arm_motion {
     int64_t placed;
@@ -22,6 +31,9 @@ struct arm_motion {
     double dexterity;
     double
         bend_load; /* the share of a joint's acceleration limit that the course has taken of late */
+    double joint_acceleration[MAX_JOINTS]; /* of `velocity` */
+    int64_t settles; /* it has just come to rest, and the jerk limit keeps it there a tick */
+    struct arm_halt reserve; /* with a jerk limit; of no ticks otherwise, and at rest */
 };
 
 struct arm_sensing {

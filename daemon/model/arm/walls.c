@@ -13,8 +13,6 @@
 /* It is braked for earlier than a wall, since dexterity falls ever faster at a steady joint speed.
  */
 #define STAND_OFF_CAUTION 1.5
-/* Only a start is nearer to a singularity than this, and may be led out on either side. In m. */
-#define DEEP_INSIDE 0.01
 /* Sliding along the stand-off leads away from it by up to this slope, which undoes any creep. */
 #define CLIMB 0.02
 /* A joint's last resort leaves this much of its acceleration limit to rounding. */
@@ -24,6 +22,10 @@
 /* It may also dent the stand-off down to this share, which is neared at this rate, in 1/s. */
 #define DENTED_SHARE 0.9
 #define DENTING_RATE 20
+/* An approach that takes this many lead times is critically damped. */
+#define DAMPED_LEADS 4
+/* A stop goes further than the speed does in this share of the time that an approach takes. */
+#define EASED_STOP_SHARE 0.4
 
 /* For a straight stop at the acceleration limits, in s. */
 static double stop_time_of(const struct arm_agility *agility, const struct arm_motion *motion)
@@ -123,12 +125,18 @@ static void find_stand_off(const struct arm_work *work, const struct dexterity *
     double stand_off = work->gains->stand_off, distance = dexterity->value - stand_off;
     double fall = (motion->dexterity - dexterity->value) * work->rate;
     /* The gradient is the costly part, and the arm is seldom near. */
-    if (stand_off == 0 || dexterity->value < lesser(DEEP_INSIDE, stand_off / 3) ||
+    if (!heeds_stand_off(stand_off, dexterity->value) ||
         distance > stand_off / 4 + greater(fall, 0) * (horizon + 1. / STAND_OFF_RATE))
         return;
 
     double *normal = bounds->faces[walls->face_count].normal;
     dexterity_gradient(dexterity, motion->kinematics.jacobian, normal);
+    if (limits_jerk(work->agility)) {
+        double falling = 0;
+        for (int i = 0; i < work->count; i++)
+            falling -= normal[i] * motion->velocity[i];
+        walls->singular_bend = 2 * (falling - fall) * work->rate;
+    }
     /* A start deep inside has no creep to undo, and its locks may leave no way up. */
     double depth = -distance / stand_off, speed = norm_of(motion->velocity, work->count);
     double climb = speed > 0 ? CLIMB * clamp(20 * lesser(depth, 0.2 - depth), 0, 1) *
@@ -152,8 +160,13 @@ void arm_walls_find(const struct arm_work *work, const struct dexterity *dexteri
         walls->joints[i][0] = approach_of(position - model->min_position[i], -velocity);
         walls->joints[i][1] = approach_of(model->max_position[i] - position, velocity);
     }
-    double delay = limits_jerk(work->agility) ? arm_jerk_delay(work->agility, motion) : 0;
-    double horizon = 2 * greater(walls->stop_time + delay, SHORTEST_STOP) + work->dt;
+    double time = walls->stop_time;
+    if (limits_jerk(work->agility)) {
+        walls->lead_time = arm_jerk_lead_time(work, walls->stop_time);
+        time = walls->eased_time =
+            greater(time + arm_jerk_delay(work), DAMPED_LEADS * walls->lead_time);
+    }
+    double horizon = 2 * greater(time, SHORTEST_STOP) + work->dt;
     find_workspace(work, horizon, walls, bounds);
     if (dexterity)
         find_stand_off(work, dexterity, horizon, walls, bounds);
@@ -164,8 +177,7 @@ void arm_walls_bound(const struct arm_work *work, const struct arm_walls *walls,
 {
     const struct arm_motion *motion = &work->state->motion;
     double time = (caution == BRAKE_LATE ? LATE_SHARE : 1) * walls->stop_time;
-    double delay = caution == BRAKE_EARLY ? arm_jerk_delay(work->agility, motion) : 0;
-    struct braking braking = braking_for(work, time + delay);
+    struct braking braking = braking_for(work, time);
     for (int i = 0; i < work->count; i++) {
         bounds->low[i] = -speed_allowed(&braking, walls->joints[i][0]);
         bounds->high[i] = speed_allowed(&braking, walls->joints[i][1]);
@@ -173,8 +185,7 @@ void arm_walls_bound(const struct arm_work *work, const struct arm_walls *walls,
     bounds->face_count = walls->face_count;
     for (int k = 0; k < walls->face_count; k++) {
         if (k == walls->singular_face)
-            braking =
-                braking_for(work, greater(STAND_OFF_CAUTION * time + delay, 1. / STAND_OFF_RATE));
+            braking = braking_for(work, greater(STAND_OFF_CAUTION * time, 1. / STAND_OFF_RATE));
         bounds->faces[k].bound = speed_allowed(&braking, walls->faces[k]) + walls->face_offsets[k];
     }
     double spare = motion->dexterity - DENTED_SHARE * work->gains->stand_off;
@@ -186,7 +197,13 @@ bool arm_walls_too_near(const struct arm_work *work, const struct arm_walls *wal
 {
     /* From any nearer, speed_allowed would take more off in one tick than a stop does. */
     double time = greater(walls->stop_time, SHORTEST_STOP) - work->dt;
+    bool eases = limits_jerk(work->agility);
+    if (eases)
+        time = EASED_STOP_SHARE * walls->eased_time;
     for (int k = 0; k < 2 * work->count + walls->face_count; k++) {
+        /* An eased arm may be denting the stand-off. */
+        if (eases && k == walls->singular_face)
+            continue;
         struct approach approach =
             k < walls->face_count
                 ? walls->faces[k]

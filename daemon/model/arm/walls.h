@@ -24,6 +24,11 @@ struct arm_walls {
     int face_numbers[MAX_FACES];    /* the bit in heldByWalls */
     int face_count;
     int singular_face; /* or -1 */
+
+    /* Only with a jerk limit. */
+    double lead_time;     /* s, see arm_jerk_lead_time */
+    double eased_time;    /* s; a wall is neared at its distance over this */
+    double singular_bend; /* how fast the dexterity's fall grows at these velocities, in m/s² */
 };
 
 /* As arm_stop. */
@@ -35,7 +40,6 @@ void arm_walls_find(const struct arm_work *work, const struct dexterity *dexteri
                     struct arm_walls *walls, struct polytope *bounds);
 
 enum caution {
-    BRAKE_EARLY, /* in time for the jerk limit */
     BRAKE_AS_PLANNED,
     BRAKE_LATE, /* spends most of the rule's spare room, so that the tool's own limits can hold */
 };

@@ -14,7 +14,8 @@ struct arm_work {
     struct arm_outputs *outputs;
     uint64_t warnings;
     double dt, rate;
-    bool senses; /* otherwise sensedWrench says nothing of the force */
+    bool settles; /* see arm_motion */
+    bool senses;  /* otherwise sensedWrench says nothing of the force */
 
     /* The model's, or on their way there. */
     double glide_remaining;
@@ -66,6 +67,31 @@ static inline struct screw free_part(const struct arm_work *work, struct screw i
 static inline bool limits_jerk(const struct arm_agility *agility)
 {
     return lesser(agility->jerk[LINEAR], agility->jerk[ANGULAR]) < INFINITY;
+}
+
+/* Only a start is deep inside the stand-off, and may be led out on either side. In m. */
+static inline bool heeds_stand_off(double stand_off, double dexterity)
+{
+    return stand_off != 0 && dexterity >= lesser(0.01, stand_off / 3);
+}
+
+/* The twist that a tick's step amounts to. */
+static inline struct screw twist_between(const struct arm_work *work, const struct transform *from,
+                                         const struct transform *to)
+{
+    return screw_scale(work->rate, screw_of(vec3_sub(to->origin, from->origin),
+                                            rotation_small_step(&from->rotation, &to->rotation)));
+}
+
+/* The greatest share up to 1 that keeps |start + share·change| within a length, or least. */
+static inline double vec3_share_of_change(struct vec3 start, struct vec3 change, double length)
+{
+    struct vec3 end = vec3_add(start, change);
+    double square = vec3_dot(change, change), along = vec3_dot(start, change);
+    if (vec3_dot(end, end) <= length * length || square == 0)
+        return 1;
+    double room = along * along + square * (length * length - vec3_dot(start, start));
+    return clamp((sqrt(greater(room, 0)) - along) / square, 0, 1);
 }
 
 static inline bool is_at_rest(const struct arm_motion *motion)
