@@ -1,7 +1,5 @@
 #include "engine/port.h"
 
-#include <math.h>
-
 void port_init(struct input_port *port, const struct signal_table *signals)
 {
     *port = (struct input_port){0};
@@ -9,41 +7,21 @@ void port_init(struct input_port *port, const struct signal_table *signals)
         port->value[slot] = signals->at[slot].row->initial;
 }
 
-static bool rises(const struct input_port *port, const double *value, slot_mask mask, int slot)
-{
-    return (mask & BIT(slot)) && value[slot] != 0 && port->value[slot] == 0 &&
-           isfinite(value[slot]);
-}
-
-void port_store(struct input_port *port, const double *value, slot_mask mask, slot_mask forces)
-{
-    int heartbeat = COMMON_SLOT(heartbeat);
-    bool beats = !port->given || rises(port, value, mask, COMMON_SLOT(run)) ||
-                 ((mask & BIT(heartbeat)) && isfinite(value[heartbeat]) &&
-                  value[heartbeat] != port->value[heartbeat]);
-
-    FOR_EACH_BIT (slot, mask)
-        port->value[slot] = value[slot];
-    port->given |= mask;
-
-    FOR_EACH_BIT (slot, forces)
-        if (!isfinite(port->value[slot]))
-            return;
-    port->counts.writes++;
-    port->counts.beats += beats;
-}
-
 void port_write(struct input_port *port, const struct signal_table *signals, const double *value,
                 slot_mask mask, slot_mask forces)
 {
     for (int i = 0; i < signals->command_count; i++) {
-        if (rises(port, value, mask & port->given, signals->command_slots[i])) {
+        if (port_sees_rise(port, value, mask & port->given, signals->command_slots[i])) {
             port->counts.edges[i]++;
             port->counts.all_edges++;
         }
     }
-    port->counts.run_edges += rises(port, value, mask & port->given, COMMON_SLOT(run));
-    port_store(port, value, mask, forces);
+    port->counts.run_edges += port_sees_rise(port, value, mask & port->given, COMMON_SLOT(run));
+    bool beats = port_sees_beat(port, value, mask);
+    FOR_EACH_BIT (slot, mask)
+        port->value[slot] = value[slot];
+    port->given |= mask;
+    port_count_write(port, beats, forces);
 }
 
 uint64_t port_commands(const struct port_counts *now, const struct port_counts *before)

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include <math.h>
+
 #include "engine/frame.h"
 
 struct port_counts {
@@ -37,8 +39,33 @@ static inline size_t port_size(const struct signal_table *signals)
 void port_write(struct input_port *port, const struct signal_table *signals, const double *value,
                 slot_mask mask, slot_mask forces);
 
-/* The same, for a writer that counts its edges itself. */
-void port_store(struct input_port *port, const double *value, slot_mask mask, slot_mask forces);
+/* The steps of a write, for a writer that counts its edges itself. */
+
+static inline bool port_sees_rise(const struct input_port *port, const double *value,
+                                  slot_mask mask, int slot)
+{
+    return (mask & BIT(slot)) && value[slot] != 0 && port->value[slot] == 0 &&
+           isfinite(value[slot]);
+}
+
+static inline bool port_sees_beat(const struct input_port *port, const double *value,
+                                  slot_mask mask)
+{
+    int heartbeat = COMMON_SLOT(heartbeat);
+    return ((mask & BIT(heartbeat)) && isfinite(value[heartbeat]) &&
+            value[heartbeat] != port->value[heartbeat]) ||
+           !port->given || port_sees_rise(port, value, mask, COMMON_SLOT(run));
+}
+
+/* Once the values are stored. */
+static inline void port_count_write(struct input_port *port, bool beats, slot_mask forces)
+{
+    FOR_EACH_BIT (slot, forces)
+        if (!isfinite(port->value[slot]))
+            return;
+    port->counts.writes++;
+    port->counts.beats += beats;
+}
 
 /* The commands that rose between two readings of a port. */
 uint64_t port_commands(const struct port_counts *now, const struct port_counts *before);

@@ -12,7 +12,7 @@ void sources_age(const struct unit_tick *tick, double elapsed)
         supervisor->heard &= ~BIT(SOURCE_SHM);
     FOR_EACH_BIT (source, tick->engine->offline ? 0 : tick->config->plan.sources) {
         double *age = &supervisor->age[source];
-        *age = tick->frame->fed & BIT(source) ? 0 : *age + elapsed;
+        *age = tick->frame->fed >> source & 1 ? 0 : *age + elapsed;
         oldest = greater(oldest, *age);
     }
     tick->unit->out->input_age = oldest;
@@ -23,7 +23,7 @@ static bool is_stale(const struct unit_tick *tick, int source)
     const struct supervisor_state *supervisor = &tick->unit->supervisor;
     /* The margin keeps rounding in the summed periods from ending the time a tick early. */
     double timeout = tick->config->watchdog.timeout * (1 + 1e-9);
-    return !(supervisor->heard & BIT(source)) || (timeout > 0 && supervisor->age[source] > timeout);
+    return !(supervisor->heard >> source & 1) || (timeout > 0 && supervisor->age[source] > timeout);
 }
 
 int stale_source(const struct unit_tick *tick)

@@ -124,12 +124,23 @@ void board_destroy(struct board *board)
     sealed_memory_free(&board->memory);
 }
 
+/* After shm_page_open. ThreadSanitizer knows no fences, so it gets each word as an atomic. */
+static void store_in_bulk(shm_word *to, const void *from, size_t words)
+{
+#ifdef __SANITIZE_THREAD__
+    shm_store(to, from, words);
+#else
+    atomic_thread_fence(memory_order_release);
+    memcpy((void *)to, from, words * sizeof *to);
+#endif
+}
+
 void board_post(struct board *board, const struct tick_facts *facts, const struct engine *engine)
 {
     shm_word *page = shm_output_page(board->header, facts->tick);
     shm_page_open(page);
     shm_store(page + 1, facts, FACT_WORDS);
-    shm_store(page + FIRST_SIGNAL_WORD, engine->signals, engine->config->signal_count);
+    store_in_bulk(page + FIRST_SIGNAL_WORD, engine->signals, engine->config->signal_count);
     shm_page_close(page, &board->header->newest, facts->tick);
     wake_clients(board);
 }

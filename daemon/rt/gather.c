@@ -18,17 +18,15 @@ void gather_init(struct gather *gather, const struct config *config)
             gather->devices[device].driven |= BIT(register_at(writes, i)->plan.signal.unit);
     }
     gather->writers = allocate(config->engine.unit_count, sizeof *gather->writers);
-    gather->records = allocate(config->engine.unit_count, sizeof *gather->records);
 }
 
 void gather_free(struct gather *gather)
 {
     free(gather->writers);
-    free(gather->records);
 }
 
-static void take_port(struct unit_frame *frame, const struct unit_config *unit, int source,
-                      const struct input_port *port, const struct port_counts *before)
+ALWAYS_INLINE void take_port(struct unit_frame *frame, const struct unit_config *unit, int source,
+                             const struct input_port *port, const struct port_counts *before)
 {
     if (!(unit->plan.sources & BIT(source)))
         return;
@@ -41,7 +39,7 @@ static void take_port(struct unit_frame *frame, const struct unit_config *unit, 
     if (unit->watchdog.mode == WATCHDOG_WRITE ? now->writes != before->writes
                                               : now->beats != before->beats)
         frame->fed |= BIT(source);
-    if (unit->plan.source == source)
+    if (unit->plan.source == source && now->all_edges != before->all_edges)
         frame->commands |= port_commands(now, before);
     if ((own & BIT(COMMON_SLOT(run))) && now->run_edges != before->run_edges)
         frame->events |= EVENT_RUN_ROSE;
@@ -111,20 +109,32 @@ static uint64_t word_at(const shm_word *words, size_t index)
     return atomic_load_explicit(&words[index], memory_order_acquire);
 }
 
-static void read_record(struct writer_record *record, const shm_word *words,
-                        const struct signal_table *table)
+/* The client counts edges itself, as it sees the writes that fall between two ticks. */
+ALWAYS_INLINE void read_record(struct gathered_writer *writer, const shm_word *words,
+                               const struct signal_table *table)
 {
-    const shm_word *rises = words + SHM_RECORD_VALUES + table->input_count;
+    const struct input_port *last = &writer->last->port;
+    struct input_port *port = &writer->next->port;
+    writer->next->writes = word_at(words, SHM_RECORD_WRITES);
     slot_mask given = word_at(words, SHM_RECORD_GIVEN);
     if (table->input_count > 64)
         given |= (slot_mask)word_at(words, shm_given_word(table->input_count, 64)) << 64;
-    record->given = given &= low_bits(table->input_count);
-    record->writes = word_at(words, SHM_RECORD_WRITES);
-    FOR_EACH_BIT (slot, given)
-        shm_load(&record->value[slot], words + SHM_RECORD_VALUES + slot, 1);
-    for (int i = 0; i < table->command_count; i++)
-        record->command_rises[i] = (uint16_t)word_at(rises, table->command_slots[i]);
-    record->run_rises = (uint16_t)word_at(rises, COMMON_SLOT(run));
+    port->given = last->given;
+    if (given & ~port->given)
+        port->given |= given & low_bits(table->input_count);
+    FOR_EACH_BIT (slot, port->given)
+        shm_load(&port->value[slot], words + SHM_RECORD_VALUES + slot, 1);
+
+    const shm_word *rises = words + SHM_RECORD_VALUES + table->input_count;
+    port->counts = last->counts;
+    port->counts.run_edges = (uint16_t)word_at(rises, COMMON_SLOT(run));
+    for (int i = 0; i < table->command_count; i++) {
+        uint16_t edges = (uint16_t)word_at(rises, table->command_slots[i]);
+        if (edges != last->counts.edges[i]) {
+            port->counts.edges[i] = edges;
+            port->counts.all_edges++;
+        }
+    }
 }
 
 /*
@@ -132,14 +142,14 @@ static void read_record(struct writer_record *record, const shm_word *words,
  * Gives the page's number, or 0 if there was no good copy.
  */
 static uint64_t read_block(const struct shm_inputs *block, const struct board *board,
-                           unit_mask units, struct writer_record *records, uint64_t *paces)
+                           unit_mask units, struct gathered_writer *writers, uint64_t *paces)
 {
     for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
         uint64_t number = atomic_load_explicit(&block->newest, memory_order_acquire);
         const shm_word *page = block->pages + shm_page_word(board->header, number);
         shm_load(paces, page + SHM_PAGE_PACES, 1);
         FOR_EACH_BIT (i, units)
-            read_record(&records[i],
+            read_record(&writers[i],
                         block->pages + shm_record_word(shm_unit_at(board->header, i), number),
                         unit_table(board->config->units[i]));
         if (number && shm_page_holds(page, number))
@@ -148,24 +158,17 @@ static uint64_t read_block(const struct shm_inputs *block, const struct board *b
     return 0;
 }
 
-static void take_record(struct gather *gather, const struct unit_config *unit, int index,
-                        const struct writer_record *record)
+ALWAYS_INLINE void take_record(struct gathered_writer *writer, const struct unit_config *unit,
+                               struct unit_frame *frame)
 {
-    struct gathered_writer *writer = &gather->writers[index];
-    if (record->writes == writer->writes)
+    struct writer_copy *last = writer->last, *next = writer->next;
+    if (next->writes == last->writes)
         return;
-    struct port_counts before = writer->port.counts;
-    const struct signal_table *table = unit_table(unit);
-    port_store(&writer->port, record->value, record->given,
-               unit->plan.forces & unit->plan.written_by[SOURCE_SHM]);
-    /* The client counts edges itself, as it sees the writes that fall between two ticks. */
-    for (int i = 0; i < table->command_count; i++) {
-        writer->port.counts.edges[i] = record->command_rises[i];
-        writer->port.counts.all_edges += record->command_rises[i] != before.edges[i];
-    }
-    writer->port.counts.run_edges = record->run_rises;
-    writer->writes = record->writes;
-    take_port(&gather->frame.units[index], unit, SOURCE_SHM, &writer->port, &before);
+    port_count_write(&next->port, port_sees_beat(&last->port, next->port.value, next->port.given),
+                     unit->plan.forces & unit->plan.written_by[SOURCE_SHM]);
+    take_port(frame, unit, SOURCE_SHM, &next->port, &last->port.counts);
+    writer->last = next;
+    writer->next = last;
 }
 
 static void gather_block(struct gather *gather, const struct board *board,
@@ -176,14 +179,14 @@ static void gather_block(struct gather *gather, const struct board *board,
     bool has_news = false;
     FOR_EACH_BIT (i, units)
         has_news |= gather->pages[i] != newest;
-    uint64_t page = has_news ? read_block(block, board, units, gather->records, &paces) : 0;
+    uint64_t page = has_news ? read_block(block, board, units, gather->writers, &paces) : 0;
     if (!page)
         return;
     if ((units & 1) && config->units[0]->plan.source == SOURCE_SHM)
         gather->paces = paces;
     FOR_EACH_BIT (i, units) {
         gather->pages[i] = page;
-        take_record(gather, config->units[i], (int)i, &gather->records[i]);
+        take_record(&gather->writers[i], config->units[i], &gather->frame.units[i]);
     }
 }
 
@@ -191,8 +194,12 @@ static void attach_writer(struct gather *gather, const struct unit_config *unit,
 {
     struct gathered_writer *writer = &gather->writers[index];
     gather->attached |= BIT(index);
-    gather->pages[index] = writer->writes = 0;
-    port_init(&writer->port, unit_table(unit));
+    gather->pages[index] = 0;
+    writer->last = &writer->room[0];
+    writer->next = &writer->room[1];
+    writer->last->writes = 0;
+    port_init(&writer->last->port, unit_table(unit));
+    *writer->next = *writer->last;
 }
 
 static void gather_writers(struct gather *gather, struct exchange *exchange,

@@ -16,15 +16,11 @@ struct gather {
     unit_mask attached;
     uint64_t pages[MAX_UNITS]; /* the number of each unit's last good copy */
     struct gathered_writer {
-        uint64_t writes;
-        struct input_port port;
+        struct writer_copy {
+            uint64_t writes;
+            struct input_port port;
+        } * last, *next, room[2]; /* `next` becomes `last` once it is known to be whole */
     } * writers;
-    struct writer_record {
-        slot_mask given;
-        uint64_t writes;
-        uint16_t command_rises[MAX_COMMANDS], run_rises;
-        double value[MAX_INPUTS]; /* only those that are given */
-    } * records;                  /* room for one copy of a block */
 };
 
 void gather_init(struct gather *gather, const struct config *config);

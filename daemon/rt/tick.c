@@ -156,7 +156,7 @@ void tick_run(struct tick *tick, const struct wake *wake)
     FOR_EACH_BIT (unit, tick->braking)
         frame->units[unit].events |= EVENT_BRAKE;
     const struct tick_facts *facts = &tick->facts;
-    trace_before_step(&exchange->trace, tick->engine, facts->tick + 1, facts->generation);
+    trace_before_step(&exchange->trace, tick->engine, frame, facts->tick + 1, facts->generation);
     engine_step(tick->engine, frame);
     publish(tick, wake);
     trace_after_step(&exchange->trace, tick->engine, frame, facts->tick, facts->missed);

@@ -27,6 +27,7 @@ void trace_init(struct trace *trace, const struct engine_config *config)
         most += inputs + MASKS_FOR(inputs) + table->count + MASKS_FOR(table->count);
     }
     trace->previous = allocate(trace->tick_words, sizeof(uint64_t));
+    trace->runs = allocate(most - trace->tick_words, sizeof *trace->runs);
     trace->largest_tick = sizeof(struct trace_message) + most * sizeof(uint64_t);
     trace->spare = allocate(1, trace->largest_tick);
     trace->largest_message = snapshot_size_limit(config) + most * sizeof(uint64_t);
@@ -44,6 +45,7 @@ void trace_free(struct trace *trace)
 {
     ring_free(&trace->ring);
     free(trace->previous);
+    free(trace->runs);
     free(trace->spare);
 }
 
@@ -70,8 +72,20 @@ static void send_snapshot(struct trace *trace, const struct engine *engine,
     memset(trace->previous, 0, trace->tick_words * sizeof(uint64_t));
 }
 
-void trace_before_step(struct trace *trace, const struct engine *engine, uint64_t tick,
-                       uint64_t generation)
+static void list_runs(struct trace *trace, const struct engine *engine,
+                      const struct input_frame *frame)
+{
+    struct word_run *next = word_runs_add(trace->runs, &trace->clock, WORDS_IN(trace->clock));
+    for (int i = 0; i < engine->config->unit_count; i++) {
+        const struct signal_table *table = unit_table(engine->units[i].config);
+        next = word_runs_add(next, &frame->units[i], FRAME_HEAD_WORDS + table->input_count);
+        next = word_runs_add(next, engine->units[i].signals, table->count);
+    }
+    trace->runs_end = next;
+}
+
+void trace_before_step(struct trace *trace, const struct engine *engine,
+                       const struct input_frame *frame, uint64_t tick, uint64_t generation)
 {
     atomic_store_explicit(&trace->generation, generation, memory_order_release);
     if (!atomic_load_explicit(&trace->enabled, memory_order_relaxed)) {
@@ -87,6 +101,7 @@ void trace_before_step(struct trace *trace, const struct engine *engine, uint64_
     send_snapshot(
         trace, engine,
         &(struct trace_message){.is_snapshot = true, .tick = tick, .generation = generation});
+    list_runs(trace, engine, frame);
     trace->unbroken = true;
 }
 
@@ -129,23 +144,16 @@ void trace_after_step(struct trace *trace, const struct engine *engine,
     if (!trace->unbroken)
         return;
 
-    struct trace_clock clock = {tick, missed, frame->elapsed, frame->lateness, frame->shutdown};
+    trace->clock =
+        (struct trace_clock){tick, missed, frame->elapsed, frame->lateness, frame->shutdown};
     /* In place where it can be: the ring's memory is cold, and comparing hides the wait for it. */
     struct trace_message *in_place = ring_place(&trace->ring, trace->largest_tick);
     struct trace_message *message = in_place ? in_place : trace->spare;
     uint64_t *changes = (uint64_t *)(message + 1);
-    struct change_encoder encoder = {trace->previous, changes};
-    trace->encode(&encoder, (const state_word *)&clock, WORDS_IN(clock));
-    for (int i = 0; i < engine->config->unit_count; i++) {
-        const struct signal_table *table = unit_table(engine->units[i].config);
-        trace->encode(&encoder, (const state_word *)&frame->units[i],
-                      FRAME_HEAD_WORDS + table->input_count);
-        trace->encode(&encoder, (const state_word *)engine->units[i].signals, table->count);
-    }
-
+    uint64_t *end = trace->encode(trace->runs, trace->runs_end, trace->previous, changes);
     *message = (struct trace_message){
         .stopping = stopping,
-        .words = (uint32_t)(encoder.out - changes),
+        .words = (uint32_t)(end - changes),
         .tick = tick,
         .generation = atomic_load_explicit(&trace->generation, memory_order_relaxed),
         .alarm = trace->alarm,

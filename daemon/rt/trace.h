@@ -40,16 +40,21 @@ struct trace {
     size_t tick_words, largest_tick;
     uint64_t *previous;
     change_encoding *encode;
-    struct trace_message *spare; /* for a tick that cannot be written straight into the ring */
-    struct trace_alarm alarm;    /* kept until it has been sent */
+    struct trace_clock clock;
+    struct word_run *runs, *runs_end; /* all that is traced; listed anew with each snapshot */
+    struct trace_message *spare;      /* for a tick that cannot be written straight into the ring */
+    struct trace_alarm alarm;         /* kept until it has been sent */
     int64_t faults[MAX_UNITS];
 };
 
 void trace_init(struct trace *trace, const struct engine_config *config);
 void trace_free(struct trace *trace);
 
-/* Around engine_step. Both are wait-free; ticks that find the ring full are left out. */
-void trace_before_step(struct trace *trace, const struct engine *engine, uint64_t tick,
-                       uint64_t generation);
+/*
+ * Around engine_step, with the same engine and frame in every tick. Both are wait-free; ticks that
+ * find the ring full are left out.
+ */
+void trace_before_step(struct trace *trace, const struct engine *engine,
+                       const struct input_frame *frame, uint64_t tick, uint64_t generation);
 void trace_after_step(struct trace *trace, const struct engine *engine,
                       const struct input_frame *frame, uint64_t tick, uint64_t missed);

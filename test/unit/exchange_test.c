@@ -156,9 +156,9 @@ START_TEST(every_variant_encodes_just_the_words_that_changed)
         }
         if (!vector_variant_supported(variant))
             continue;
-        struct change_encoder encoder = {previous, out};
-        change_encoding_for(variant)(&encoder, now, count);
-        ck_assert(encoder.previous == previous + count && encoder.out - out == next - expected);
+        struct word_run runs[3], *end = word_runs_add(runs, now, count);
+        ck_assert_ptr_eq(change_encoding_for(variant)(runs, end, previous, out),
+                         out + (next - expected));
         ck_assert_mem_eq(out, expected, (next - expected) * sizeof *out);
         ck_assert_mem_eq(previous, now, count * sizeof *now);
     }

@@ -80,7 +80,7 @@ static void rig_tick(struct rig *rig, int count, double force)
         rig->frame.units[0].value[SLOT(in.admittance.measured_torque)] =
             force + 2 * sin((double)rig->tick * 0.25);
         rig->frame.units[0].given = BIT(SLOT(in.admittance.measured_torque));
-        trace_before_step(&rig->trace, rig->engine, ++rig->tick, rig->generation);
+        trace_before_step(&rig->trace, rig->engine, &rig->frame, ++rig->tick, rig->generation);
         engine_step(rig->engine, &rig->frame);
         trace_after_step(&rig->trace, rig->engine, &rig->frame, rig->tick, 0);
     }
