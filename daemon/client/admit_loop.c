@@ -1,12 +1,14 @@
 /* The calls of a client's loop. They never allocate. */
 #include <math.h>
 #include <poll.h>
+#include <sched.h>
 
 #include "client/session.h"
 
 /* A daemon that is killed cannot say so, so its socket is looked at when ticks stay away. */
 #define QUIET_NS (20 * NS_PER_MS)
 #define LONGEST_TIMEOUT 1e9
+#define LONGEST_WATCH_NS (100 * NS_PER_US)
 #define HEARTBEAT_WRAP 65536
 
 static double as_double(uint64_t word)
@@ -186,11 +188,32 @@ static bool write_was_used(const struct admit *client, uint64_t posted)
     return admit_tick(client) >= posted + (echoed ? 1 : 2);
 }
 
+/*
+ * A paced tick mostly answers sooner than this thread could fall asleep and be woken again. Not if
+ * it needs this CPU, nor if it is held back because the client is far too fast.
+ */
+static void watch_for_tick(struct admit *client, uint64_t last, int64_t deadline)
+{
+    const struct shm_header *header = client->header;
+    int64_t now = clock_now(), period = to_ns(header->period), since = now - client->last_exchange;
+    int cpu = (int)atomic_load_explicit(&header->tick_cpu, memory_order_relaxed) - 1;
+    client->last_exchange = now;
+    if (since < period / 2 || cpu < 0 || cpu == sched_getcpu())
+        return;
+    int64_t end = now + (period / 4 < LONGEST_WATCH_NS ? period / 4 : LONGEST_WATCH_NS);
+    while (atomic_load_explicit(&header->newest, memory_order_relaxed) == last && now < end &&
+           now < deadline)
+        now = clock_now();
+}
+
 int admit_exchange(struct admit *client, double timeout_seconds)
 {
     int64_t deadline = deadline_after(timeout_seconds);
+    uint64_t before = atomic_load(&client->header->newest);
     int status = admit_write(client);
     uint64_t posted = atomic_load(&client->header->newest);
+    if (status == ADMIT_OK && paces(client))
+        watch_for_tick(client, before, deadline);
     if (status == ADMIT_OK)
         status = wait_until(client, deadline);
     while (status == ADMIT_OK && !write_was_used(client, posted))

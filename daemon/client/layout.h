@@ -81,7 +81,8 @@ struct shm_header {
     _Atomic uint32_t wake;  /* a futex that changes with every tick, and when the daemon ends */
     _Atomic uint32_t ended; /* set by a daemon that stops in order */
     uint32_t unit_count, units_offset; /* all units, the axes first */
-    uint32_t input_words, unused;      /* the size of a writer's `pages` */
+    uint32_t input_words;              /* the size of a writer's `pages` */
+    _Atomic uint32_t tick_cpu;         /* where the last tick ran, from 1; 0 is not known */
 };
 
 struct shm_axis {

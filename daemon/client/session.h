@@ -12,6 +12,7 @@ struct admit {
 
     uint64_t *page;    /* the tick last read */
     int64_t last_news; /* when the daemon was last known to be there */
+    int64_t last_exchange;
     uint64_t last_news_tick;
     bool gone;
 

@@ -1,5 +1,6 @@
 #include "rt/board.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 #include "base/futex.h"
@@ -141,6 +142,7 @@ void board_post(struct board *board, const struct tick_facts *facts, const struc
     shm_page_open(page);
     shm_store(page + 1, facts, FACT_WORDS);
     store_in_bulk(page + FIRST_SIGNAL_WORD, engine->signals, engine->config->signal_count);
+    atomic_store_explicit(&board->header->tick_cpu, sched_getcpu() + 1, memory_order_relaxed);
     shm_page_close(page, &board->header->newest, facts->tick);
     wake_clients(board);
 }

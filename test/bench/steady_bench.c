@@ -4,8 +4,7 @@
 #include "rt/pacer.h"
 
 #define JOBS 16
-#define TRIALS 200
-#define TRIAL_SUBSTEPS 100
+#define TRIALS 2000
 
 static int64_t time_work(const struct actuator_job *jobs)
 {
@@ -19,21 +18,21 @@ int main(int word_count, char **words)
     if (word_count != 4)
         give_up("Usage: steady_bench PERIOD_US BUSY_NS TICKS");
     struct actuator_coefficients coefficients = actuator_prepare(
-        &(struct actuator_params){150, 0.7, 1, -1, 1, .substeps = TRIAL_SUBSTEPS}, 1e-3);
+        &(struct actuator_params){150, 0.7, 1, -1, 1, .substeps = 100}, 1e-3);
     struct actuator_motion motions[JOBS] = {0};
     struct actuator_job jobs[JOBS];
     for (int i = 0; i < JOBS; i++)
         jobs[i] = (struct actuator_job){&coefficients, 0, &motions[i]};
 
-    int64_t least = INT64_MAX;
+    struct pacer pacer = pacer_start(whole_number(words[1]) * NS_PER_US, 0);
+    /* Settles where half of the ticks are longer than wanted. */
+    int busy = whole_number(words[2]);
     for (int i = 0; i < TRIALS; i++) {
-        int64_t spent = time_work(jobs);
-        least = spent < least ? spent : least;
+        pacer_wait(&pacer);
+        coefficients.substeps += time_work(jobs) < busy ? 1 : -(coefficients.substeps > 1);
     }
-    coefficients.substeps = (int)(1 + (int64_t)whole_number(words[2]) * TRIAL_SUBSTEPS / least);
 
     struct series work = series_create(whole_number(words[3]), "work");
-    struct pacer pacer = pacer_start(whole_number(words[1]) * NS_PER_US, 0);
     do
         pacer_wait(&pacer);
     while (series_add(&work, time_work(jobs)));

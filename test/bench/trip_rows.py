@@ -1,14 +1,12 @@
 """From a client's or a sensor's force to the setpoint that it caused."""
 
 import contextlib
-import statistics
 import subprocess
 
 from bed import (CLIENT_PRIORITY, OTHER_CPU, SAMPLES, SERVER_PRIORITY, SHM, TICK_CPU, TICK_PRIORITY,
                  TURNS, background, in_turns, machine, modbus_on, need_realtime, on, program,
                  rdt_sensor, running, sample, shm_trips)
 from harness import free_port
-from step_rows import time_engine
 
 
 def modbus(table, rounds):
@@ -55,10 +53,7 @@ def shm(table, rounds):
     times = in_turns(TURNS * rounds, ours=daemon_turn, futex=futex_turn)
     baseline = table.times("a bare futex ping-pong", times["futex"])
     ours = table.times("admitd, clock: input, force to fresh setpoint", times["ours"])
-    # Not the daemon's own figure, which includes waking the client.
-    compute = statistics.median(time_engine(5000, (6, "moving"))["moving-6"])
-    table.judge(f"ratio at p50, less the engine's {compute:.1f} us",
-                (ours["p50"] - compute) / baseline["p50"], 1.3)
+    table.ratio(ours, baseline, "p50", 1.3)
 
 
 @contextlib.contextmanager
