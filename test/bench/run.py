@@ -13,7 +13,7 @@ from report import Table, draw_histogram
 from rows import ROWS
 
 LOADS = {"idle": "idle", "stress": "under stress-ng"}
-MOST_SECONDS_A_ROUND = 80
+MOST_SECONDS_A_ROUND = 200
 
 
 def parse_arguments():
