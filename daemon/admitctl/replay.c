@@ -131,7 +131,7 @@ static void tell_faults(struct replay *replay)
                                           unit_table(own)->input_count);
         if (out->fault != replay->faults[unit] && out->fault > 0 && out->fault < FAULT_COUNT) {
             struct buffer words = {0};
-            explain_fault(config, (int)out->fault, out->fault_detail, &words);
+            explain_fault(config, unit, (int)out->fault, out->fault_detail, &words);
             tell(replay, "%s: %s", config->engine.units[unit]->name, words.data);
             buffer_free(&words);
         }

@@ -49,7 +49,7 @@ static void tell_news(struct simulation *simulation, int unit, double time)
     }
     if (out->fault != 0 && out->fault != told->fault) {
         struct buffer words = {0};
-        explain_fault(simulation->config, (int)out->fault, out->fault_detail, &words);
+        explain_fault(simulation->config, unit, (int)out->fault, out->fault_detail, &words);
         fprintf(stderr, "%g s: %s: %s\n", time, name, words.data);
         buffer_free(&words);
     }

@@ -50,8 +50,8 @@ static void follow_up_clear(const struct request_call *call, int unit, bool done
                                               : "runs again");
     } else if (!done && status->fault != FAULT_NONE) {
         buffer_printf(out, "%s: ", config->name);
-        exchange_explain_fault(call->tuning->exchange, (int)status->fault, status->fault_detail,
-                               out);
+        exchange_explain_fault(call->tuning->exchange, unit, (int)status->fault,
+                               status->fault_detail, out);
         buffer_printf(out, "\n");
     }
     view_free(&view);

@@ -87,7 +87,7 @@ static json_t *unit_status(const struct tuning *tuning, const struct board_view 
     const struct unit_outputs *out = view_status(view, index);
     struct buffer fault = {0};
     if (out->fault != FAULT_NONE)
-        exchange_explain_fault(tuning->exchange, (int)out->fault, out->fault_detail, &fault);
+        exchange_explain_fault(tuning->exchange, index, (int)out->fault, out->fault_detail, &fault);
 
     json_t *status = json_object();
     put(status, "name", json_string(unit->name));

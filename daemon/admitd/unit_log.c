@@ -50,7 +50,7 @@ static void log_news(struct logged_unit *logged, const struct exchange *exchange
         say(&logged->others, news->refusal ? LEVEL_WARNING : LEVEL_INFO, name, words.data);
     } else {
         if (news->fault && news->fault != logged->fault) {
-            exchange_explain_fault(exchange, news->fault, news->fault_detail, &words);
+            exchange_explain_fault(exchange, news->unit, news->fault, news->fault_detail, &words);
             say(&logged->faults, news->fault == FAULT_SHUTDOWN ? LEVEL_NOTICE : LEVEL_ERROR, name,
                 words.data);
         }

@@ -161,7 +161,8 @@ static int unit_named(const struct admit *client, const char *name, size_t lengt
         if (strlen(candidate) == length && strncmp(candidate, name, length) == 0)
             return i;
     }
-    return ADMIT_FAIL(ADMIT_REFUSED, "no axis is named '%.*s'", (int)length, name);
+    return ADMIT_FAIL(ADMIT_REFUSED, "no %s is named '%.*s'", session_unit_word(client),
+                      (int)length, name);
 }
 
 int admit_signal(const struct admit *client, const char *path)

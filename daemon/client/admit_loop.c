@@ -46,7 +46,8 @@ int admit_set(struct admit *client, int signal, double value)
         return ADMIT_FAIL(ADMIT_REFUSED, "%s is an output",
                           session_signal(client, unit, slot)->path);
     if (!(client->claimed & BIT(unit)))
-        return ADMIT_FAIL(ADMIT_REFUSED, "axis %s has not been claimed",
+        return ADMIT_FAIL(ADMIT_REFUSED, "%s%s has not been claimed",
+                          unit < client->header->axis_count ? "axis " : "",
                           admit_unit_name(client, (int)unit));
     if ((int)slot == client->heartbeat_slot)
         client->own_heartbeats |= BIT(unit);
@@ -103,7 +104,7 @@ static bool paces(const struct admit *client)
 int admit_write(struct admit *client)
 {
     if (!client->inputs)
-        return ADMIT_FAIL(ADMIT_REFUSED, "no axis has been claimed");
+        return ADMIT_FAIL(ADMIT_REFUSED, "no %s has been claimed", session_unit_word(client));
     if (check_presence(client) != ADMIT_OK)
         return ADMIT_GONE;
 

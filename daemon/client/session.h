@@ -43,3 +43,9 @@ static inline uint64_t *session_record(const struct admit *client, int64_t unit)
 {
     return client->staged + shm_unit_at(client->header, unit)->record_word;
 }
+
+/* What a message calls a unit that could be any of this daemon's. */
+static inline const char *session_unit_word(const struct admit *client)
+{
+    return client->header->unit_count > client->header->axis_count ? "axis or arm" : "axis";
+}

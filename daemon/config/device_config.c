@@ -33,7 +33,7 @@ static const struct param device_write_rows[] = {
 #define OWNER struct device_config
 const struct param device_rows[] = {
     {TEXT_ROW("name", OWNER, name), .flags = REQUIRED | IDENTIFIER,
-     .help = "Differs from every axis's name"},
+     .help = "Differs from the name of every axis and arm"},
     {ROW("driver", CHOICE, OWNER, driver), .fallback = "modbus-tcp", .choices = driver_names,
      .help = "The protocol that it speaks"},
     {TEXT_ROW("address", OWNER, address), .flags = REQUIRED,

@@ -44,10 +44,14 @@ static void explain_oscillation(double detail, struct buffer *out)
                       direction_names[direction], direction < 3 ? "translation" : "rotation");
 }
 
-void explain_fault(const struct config *config, int fault, double detail, struct buffer *out)
+void explain_fault(const struct config *config, int unit, int fault, double detail,
+                   struct buffer *out)
 {
+    const struct unit_kind *kind = config->engine.units[unit]->kind;
     const struct unit_config *other;
     buffer_printf(out, "fault %d (%s): ", fault, fault_names[as_index(fault, FAULT_COUNT)]);
+    if (kind->explain_fault && kind->explain_fault(fault, detail, out))
+        return;
     switch (fault) {
     case FAULT_STALE_INPUT:
         explain_stale_input(config, detail, out);
@@ -95,7 +99,8 @@ void explain_fault(const struct config *config, int fault, double detail, struct
                       detail);
         break;
     default:
-        buffer_printf(out, "the setpoint or its velocity passed 1e9; give the axis limits");
+        buffer_printf(out, "the setpoint or its velocity passed 1e9; give the %s limits",
+                      kind->name);
     }
 }
 
@@ -117,7 +122,10 @@ void explain_warning(const struct unit_config *unit, const double *signals, int 
                      struct buffer *out)
 {
     size_t before = out->size;
-    if (unit->kind->explain_warning)
+    if (warning == WARN_NO_START_POSITION && unit->plan.has_start_position)
+        buffer_printf(out, "run is set, but the reference position is missing or bad; "
+                           "startPosition does not stand in for one that is connected or written");
+    else if (unit->kind->explain_warning)
         unit->kind->explain_warning(unit, signals, warning, out);
     if (out->size == before)
         buffer_printf(out, "%s", warning_texts[warning].words);

@@ -5,7 +5,8 @@
 #include "engine/states.h"
 
 /* Appends "fault 1 (stale input): ..." with the cause and what to do. */
-void explain_fault(const struct config *config, int fault, double detail, struct buffer *out);
+void explain_fault(const struct config *config, int unit, int fault, double detail,
+                   struct buffer *out);
 
 /* "modbus", "shm", "none" or a device's name. */
 const char *source_name(const struct config *config, int source);

@@ -49,7 +49,7 @@ static const struct param own_rows[] = {
      .help = "The time from one tick to the next, as in 1ms"},
     {ROW("clock", CHOICE, OWNER, clock), .fallback = "internal", .flags = RESTART,
      .choices = (const char *const[]){"internal", "input", NULL},
-     .help = "With input, a write of the first axis's heartbeat triggers the tick, or a "
+     .help = "With input, a write of the first unit's heartbeat triggers the tick, or a "
              "reading from a device that streams"},
     {ROW("retuneTime", DURATION, OWNER, retune_time), .fallback = "500ms", RANGE(0, 3600),
      .help = "How long a changed value takes to glide in"},

@@ -49,7 +49,7 @@ bool route_pace(struct loader *loader)
         first->plan.source == SOURCE_NONE &&
         (config->pacing_device = stream_of(config, first)) == UNSET)
         return REFUSE(loader, "", "clock",
-                      "with input, the first axis's client paces the tick, but %s has no source, "
+                      "with input, the first unit's client paces the tick, but %s has no source, "
                       "nor a device that streams",
                       first->name);
     if (config->pacing_device == UNSET)

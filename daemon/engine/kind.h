@@ -68,6 +68,8 @@ struct unit_kind {
     /* Optional, from any thread: appends its own words for a warning, or nothing for the usual. */
     void (*explain_warning)(const struct unit_config *unit, const double *signals, int warning,
                             struct buffer *out);
+    /* Optional, from any thread: appends its own words for a fault, or gives false. */
+    bool (*explain_fault)(int fault, double detail, struct buffer *out);
 
     /* Gives each unit its `state`, and returns what the kind's units share, for `destroy`. */
     void *(*create)(struct engine *engine, struct unit_span span);

@@ -29,31 +29,38 @@ void start_watch_run(const struct unit_tick *tick)
     }
 }
 
-static bool awaits_reference(const struct unit_tick *tick, double elapsed)
+enum reference_wait {
+    WAIT_NONE,
+    WAIT_BRIEFLY,
+    WAIT_FOR_GOOD
+};
+
+static enum reference_wait wait_for_reference(const struct unit_tick *tick, double elapsed)
 {
     slot_mask reference = tick->config->plan.whereabouts;
     if (!reference || tick->engine->offline || reference_is_known(tick))
-        return false;
+        return WAIT_NONE;
     bool guarded = tick->config->supervision.guarded_start,
          is_first = unit_is(tick->unit, STATE_WAITING);
     /* A client that reports the position, but badly, is waited for rather than overruled. */
     if (tick->frame->given & reference)
-        return guarded || is_first;
+        return guarded || is_first ? WAIT_FOR_GOOD : WAIT_NONE;
     if ((is_first && !tick->config->plan.has_start_position) ||
         (guarded && (tick->config->plan.connected & reference)))
-        return true;
+        return WAIT_FOR_GOOD;
     if (!guarded || tick->config->plan.source == SOURCE_NONE)
-        return false;
+        return WAIT_NONE;
     tick->unit->start.reference_wait += elapsed;
-    return tick->unit->start.reference_wait < REFERENCE_GRACE_SECONDS;
+    return tick->unit->start.reference_wait < REFERENCE_GRACE_SECONDS ? WAIT_BRIEFLY : WAIT_NONE;
 }
 
 bool start_is_ready(const struct unit_tick *tick, double elapsed)
 {
-    if (awaits_reference(tick, elapsed)) {
+    enum reference_wait wait = wait_for_reference(tick, elapsed);
+    if (wait == WAIT_FOR_GOOD)
         tick->unit->warnings |= WARNING(NO_START_POSITION);
+    if (wait != WAIT_NONE)
         return false;
-    }
     FOR_EACH_BIT (source, tick->config->plan.sources) {
         if (!source_is_live(tick, (int)source)) {
             tick->unit->warnings |= WARNING(SOURCE_SILENT);

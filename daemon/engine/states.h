@@ -18,8 +18,8 @@ enum fault {
     FAULT_STALE_INPUT,     /* the source, or HALF_WRITTEN_DETAIL */
     FAULT_OVERRUN,         /* the lateness */
     FAULT_RESTARTED,       /* - */
-    FAULT_FORCE,           /* the force */
-    FAULT_FOLLOWING_ERROR, /* the error */
+    FAULT_FORCE,           /* the force, or minus the size of an arm's torque */
+    FAULT_FOLLOWING_ERROR, /* the error, or minus an arm's angle */
     FAULT_OSCILLATION,     /* an arm's direction, from 1 */
     FAULT_OTHER_UNIT,      /* its number */
     FAULT_SHUTDOWN,        /* - */

@@ -105,10 +105,10 @@ void exchange_await_answer(struct exchange *exchange, uint64_t paces)
         futex_wait(&exchange->answered_paces, answered, give_up);
 }
 
-void exchange_explain_fault(const struct exchange *exchange, int fault, double detail,
+void exchange_explain_fault(const struct exchange *exchange, int unit, int fault, double detail,
                             struct buffer *out)
 {
-    explain_fault(exchange->config, fault, detail, out);
+    explain_fault(exchange->config, unit, fault, detail, out);
     if (fault != FAULT_DEVICE)
         return;
     struct device_condition condition;

@@ -111,7 +111,7 @@ void exchange_publish_device(struct exchange *exchange, int device,
 void exchange_await_answer(struct exchange *exchange, uint64_t paces);
 
 /* As explain_fault, with the cause that a device has given. Not for the tick. */
-void exchange_explain_fault(const struct exchange *exchange, int fault, double detail,
+void exchange_explain_fault(const struct exchange *exchange, int unit, int fault, double detail,
                             struct buffer *out);
 
 /*

@@ -10,7 +10,7 @@ static void assert_fault(enum fault fault, const char *words)
     assert_exactly(rig.axis->fault, fault);
     assert_exactly(rig.axis->faulted, 1);
     struct buffer text = {0};
-    explain_fault(rig.config, fault, rig.axis->fault_detail, &text);
+    explain_fault(rig.config, 0, fault, rig.axis->fault_detail, &text);
     ck_assert_msg(strstr(text.data, words), "%s", text.data);
     buffer_free(&text);
 }

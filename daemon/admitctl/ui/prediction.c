@@ -129,7 +129,7 @@ static void take_live_inputs(struct input_frame *frame, const struct engine_conf
     }
 }
 
-static json_t *notes_on(const struct config *config, const struct unit_outputs *last,
+static json_t *notes_on(const struct config *config, int unit, const struct unit_outputs *last,
                         uint64_t warnings)
 {
     json_t *notes = json_array();
@@ -137,7 +137,7 @@ static json_t *notes_on(const struct config *config, const struct unit_outputs *
         json_array_append_new(notes, json_string(warning_texts[bit].words));
     if (last->fault != FAULT_NONE) {
         struct buffer words = {0};
-        explain_fault(config, (int)last->fault, last->fault_detail, &words);
+        explain_fault(config, unit, (int)last->fault, last->fault_detail, &words);
         json_array_append_new(notes, text_json(words.data));
         buffer_free(&words);
     }
@@ -175,7 +175,7 @@ static json_t *simulate(const struct config *config, int unit, const struct push
         json_array_append_new(rows, row);
     }
     json_t *response = json_pack("{so so}", "rows", rows, "notes",
-                                 notes_on(config, engine->units[unit].out, warnings));
+                                 notes_on(config, unit, engine->units[unit].out, warnings));
     free(frame);
     engine_destroy(engine);
     return response;

@@ -96,7 +96,7 @@ void marker_look(struct marker *marker, const struct recording *recording, json_
         if (marker->has_begun && fault != marker->faults[i] && fault > 0 && fault < FAULT_COUNT) {
             struct buffer words = {0};
             buffer_printf(&words, "%s: ", unit->name);
-            explain_fault(config, (int)fault, out[COMMON_OUTPUT(fault_detail)], &words);
+            explain_fault(config, i, (int)fault, out[COMMON_OUTPUT(fault_detail)], &words);
             add_mark(marks, recording->clock.tick, "fault", &words);
         }
         double preset = out[COMMON_OUTPUT(active_preset)];

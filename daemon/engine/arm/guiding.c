@@ -158,13 +158,14 @@ static double force_to_supervise(const struct unit_tick *tick)
     return signals_of_arm(tick->unit)->out.sensed_force;
 }
 
+/* As faultDetail has it: an angle is negative. */
 static double excess_following(const struct unit *unit)
 {
     const struct arm_outputs *out = &signals_of_arm(unit)->out;
     if (exceeds(out->following_error, unit->config->supervision.max_following_error))
         return out->following_error;
     return exceeds(out->following_angle, config_of_arm(unit)->max_following_angle)
-               ? out->following_angle
+               ? -out->following_angle
                : 0;
 }
 
@@ -189,7 +190,7 @@ static void supervise(const struct unit_tick *tick)
     if (exceeds(force, unit->config->supervision.max_force))
         unit_fault(tick, FAULT_FORCE, force);
     if (is_twisted_too_hard(unit))
-        unit_fault(tick, FAULT_FORCE, signals_of_arm(unit)->out.sensed_torque);
+        unit_fault(tick, FAULT_FORCE, -signals_of_arm(unit)->out.sensed_torque);
     if (excess_following(unit) != 0)
         unit_fault(tick, FAULT_FOLLOWING_ERROR, excess_following(unit));
     double searched;

@@ -248,6 +248,11 @@ static void explain_warning(const struct unit_config *unit, const double *signal
         [WARN_NO_START_POSITION] = ("run is set, but no start position is known: write every "
                                     "joint's referencePosition, or "
                                     "with no URDF referencePose, or configure startPosition"),
+        [WARN_SOURCE_SILENT] = ("run is set, but a source of this arm is silent, or an axis or arm "
+                                "that it needs is waiting or faulted"),
+        [WARN_RUN_NEEDS_EDGE] =
+            ("run was already set at the start or when the fault was cleared: clear it and set it "
+             "again, or use 'admitctl clear' if the arm has no run input"),
     };
     struct buffer holds = {0};
     if (warning == WARN_POSITION_LIMIT)
@@ -258,6 +263,25 @@ static void explain_warning(const struct unit_config *unit, const double *signal
     else if (words[warning])
         buffer_printf(out, "%s", words[warning]);
     buffer_free(&holds);
+}
+
+static bool explain_fault(int fault, double detail, struct buffer *out)
+{
+    if (fault == FAULT_FORCE && detail < 0)
+        buffer_printf(out, "a torque of %.4g is beyond supervision/maxTorque", -detail);
+    else if (fault == FAULT_FOLLOWING_ERROR && detail < 0)
+        buffer_printf(out,
+                      "the setpoint is turned %.4g rad from its reference pose, beyond "
+                      "supervision/maxFollowingAngle; reset brings them together",
+                      -detail);
+    else if (fault == FAULT_NO_CONTACT)
+        buffer_printf(out,
+                      "forceTarget met nothing within %.4g, which is maxSearch, or as far as a "
+                      "wall, a joint's end or a singularity let it go",
+                      detail);
+    else
+        return false;
+    return true;
 }
 
 static const struct status_row status[] = {
@@ -294,6 +318,7 @@ const struct unit_kind arm_kind = {
     .first_coil = 1024,
     .block_name = block_name,
     .explain_warning = explain_warning,
+    .explain_fault = explain_fault,
     .create = create,
     .destroy = free,
     .place = arms_place,

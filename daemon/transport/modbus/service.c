@@ -84,7 +84,7 @@ static int check_ranges(struct job *job)
     if (request->is_bits ? !has_all_coils(map, request->read) || !has_all_coils(map, request->write)
                          : request->read.first + request->read.count > map->end ||
                                request->write.first + request->write.count > map->end)
-        return refuse(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, "it reaches past the last axis");
+        return refuse(job, MODBUS_EXCEPTION_ILLEGAL_DATA_ADDRESS, "it reaches past the last unit");
     return 0;
 }
 
