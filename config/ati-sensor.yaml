@@ -22,3 +22,4 @@ arms:
     translation: {massLookup: 8, dampingLookup: 120, measuredTorqueDeadZone: 1, maxVelocity: 0.25}
     rotation: {massLookup: 0.3, dampingLookup: 4, measuredTorqueDeadZone: 0.05, maxVelocity: 0.8}
     joints: {maxVelocity: 1.0, maxAcceleration: 8.0}
+    workspace: {min: [-0.8, -0.8, 0.05], max: [0.8, 0.8, 1.1]}

@@ -1,4 +1,5 @@
 # Hand guiding of an arm's tool: three translations and three rotations that stop together.
+# These are six independent axes, with no kinematics; arm.yaml guides an arm's joints.
 # The PLC exchanges all six in one FC23: it writes 100 to 135 and reads 200 to 229.
 version: 1
 period: 1ms

@@ -1,5 +1,6 @@
 # The published starting point: a damper and no spring, on an axis that travels ±0.5 m.
 # Effective mass 4 kg and damping 80 N s/m, so a push of F settles at F/80 m/s within 50 ms.
+# It has no velocityLimiterLookup and no torqueLimiter, so check advises both; demo.yaml has them.
 version: 1
 period: 1ms
 

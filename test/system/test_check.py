@@ -35,6 +35,14 @@ def test_every_example_is_valid(path):
     assert admitctl("check", path).stdout.startswith("valid: ")
 
 
+@pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda path: path.name)
+def test_an_example_is_warned_only_of_what_its_comments_explain(path):
+    explained = {"arm-polishing.yaml": ["world"],
+                 "starting-point.yaml": ["velocityLimiterLookup", "torqueLimiter"]}
+    warned = re.findall(r"(\w+): warning: ", admitctl("check", path).stderr)
+    assert warned == explained.get(path.name, [])
+
+
 def test_effective_values_are_printed(write):
     done = admitctl("check", write({**CAREFUL, "stiffnessLookup": 400}))
     assert reported(done, "mass M") == "4 kg"
