@@ -119,7 +119,6 @@ def test_what_cannot_work_is_refused_by_name(tmp_path, keys, words):
 def test_the_tuning_guide_leads_from_a_bounce_to_rest(tmp_path):
     page = (ROOT / "docs/tuning.md").read_text()
     (tmp_path / "config").symlink_to(ROOT / "config")
-    (tmp_path / "docs").mkdir()
     done = run("sh", "-ec", "".join(re.findall(r"```bash\n(.*?)```", page, re.DOTALL)),
                cwd=tmp_path, env={**os.environ, "PATH": f"{BUILD}:{os.environ['PATH']}"})
     assert re.search(r"contactStiffness +(200|199)\d\d N/m\ndelay +5 ms", done.stdout)
@@ -128,7 +127,7 @@ def test_the_tuning_guide_leads_from_a_bounce_to_rest(tmp_path):
     bounce, calm = (columns((tmp_path / name).read_text()) for name in ("bounce.csv", "calm.csv"))
     assert bounce["x/fault"][-1] == 6 and not any(calm["x/fault"])
     assert max(map(abs, calm["x/admittance/sensedForce"][2000:])) < 0.5
-    assert sorted(os.listdir(tmp_path / "docs")) == ["bounce.png", "calm.png"]
+    assert sorted(path.name for path in tmp_path.glob("*.png")) == ["bounce.png", "calm.png"]
 
 
 def test_a_shared_memory_client_presses_and_its_end_halts_the_axis(start_daemon):
