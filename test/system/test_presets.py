@@ -4,14 +4,13 @@ import csv
 import io
 import os
 import re
-import subprocess
 
 import pytest
 import yaml
 
-from harness import (ADMITCTL, FAULTED, FORCE, IDLE, PATIENCE, POSITION, REFERENCE, ROOT, RUNNING,
-                     SANITIZED, VELOCITY, admitctl, admittance, axis, exchange_until, run,
-                     start_pushing, wait_until, with_shm)
+from harness import (FAULTED, FORCE, IDLE, PATIENCE, POSITION, REFERENCE, ROOT, RUNNING, SANITIZED,
+                     VELOCITY, admitctl, admittance, axis, exchange_until, run, start_pushing,
+                     wait_until, with_shm)
 from modbus_client import Client, serve
 
 FINE = {"name": "fine", "admittance": {"dampingLookup": 400}}
@@ -282,13 +281,12 @@ def test_a_recording_of_changes_replays_bit_for_bit(start_daemon, tmp_path):
     with daemon.client() as client:
         start_pushing(client)
         select(client, 1)
-        with subprocess.Popen([str(word) for word in (
-                ADMITCTL, "--runtime-dir", daemon.runtime_dir, "record", "--full", full, "-o",
-                tmp_path / "live.csv", "--duration", "300ms")]) as recorder:
+        with daemon.recorded(full):
             daemon.ctl("set", f"{IN_FINE}/massLookup", 3)
-            while recorder.poll() is None:
+            for _ in range(20):
                 select(client, 2)
                 select(client, 1)
+            daemon.stop()
     done = admitctl("replay", full, "--signals", "x/activePreset")
     assert "matches the recorded signals bit for bit" in done.stderr
     assert {line.split(",")[1] for line in done.stdout.splitlines()[1:]} == {"1", "2"}
