@@ -17,8 +17,8 @@ int main(int word_count, char **words)
 {
     if (word_count != 4)
         give_up("Usage: steady_bench PERIOD_US BUSY_NS TICKS");
-    struct actuator_coefficients coefficients = actuator_prepare(
-        &(struct actuator_params){150, 0.7, 1, -1, 1, .substeps = 100}, 1e-3);
+    struct actuator_coefficients coefficients =
+        actuator_prepare(&(struct actuator_params){150, 0.7, 1, -1, 1, .substeps = 100}, 1e-3);
     struct actuator_motion motions[JOBS] = {0};
     struct actuator_job jobs[JOBS];
     for (int i = 0; i < JOBS; i++)
