@@ -25,7 +25,7 @@ static const int jointed[] = {0, 1, THREE};
 struct tally {
     double jerk, acceleration, speed, least_dexterity;
     double outside[MAX_WALLS]; /* how far past each wall it has started, less what it came in */
-    int ticks, held_ticks, warned_ticks, halting_ticks;
+    int ticks, held_ticks, warned_ticks, halting_ticks, stuck_ticks;
 };
 
 static void demand_within(const struct bed *bed, const char *what, struct screw value,
@@ -73,6 +73,8 @@ static void run(struct bed *bed, int ticks, struct tally *tally)
             fmin(tally->ticks++ ? tally->least_dexterity : INFINITY, bed->outputs.dexterity);
         tally->held_ticks += (bed->warnings & WARNING(POSITION_LIMIT)) != 0;
         tally->warned_ticks += (bed->warnings & WARNING(JERK_LIMIT)) != 0;
+        tally->stuck_ticks +=
+            screw_is_zero(&bed->outputs.twist) && (bed->warnings & WARNING(JERK_LIMIT));
         tally->halting_ticks += bed->state.motion.reserve.done > 0;
     }
 }
@@ -94,7 +96,7 @@ static void stop(struct bed *bed, struct random *random, struct tally *tally)
     bed->conditions.running = false;
     arm_stop(&bed->model, &bed->state, 1 + random_below(random, 100));
     for (int ticks = 0; arm_is_stopping(&bed->state); ticks++) {
-        if (ticks * bed->period > 6)
+        if (ticks * bed->period > 20)
             ck_abort_msg("tick %lld: the stop does not end", (long long)bed->ticks);
         run(bed, 1, tally);
     }
@@ -267,6 +269,46 @@ START_TEST(they_hold_while_presets_change_the_limits_and_the_locks)
     bed_destroy(bed);
 }
 
+START_TEST(they_hold_for_any_tuning)
+{
+    static const char *const frees[] = {"all", "all", "x y z", "x y rz", "z rz", "x z rx ry rz"};
+    struct random random = random_seeded(_i);
+    int arm = _i % ALL_ARMS;
+    struct buffer settings = {0};
+    for (int part = 0; part < SCREW_PARTS; part++) {
+        const char *name = part == LINEAR ? "translation" : "rotation";
+        double scale = part == LINEAR ? 1 : 3, mass = part == LINEAR ? 1 : 0.03;
+        buffer_printf(&settings, "%s/maxJerk=%g;", name,
+                      scale * random_magnitude(&random, 0.5, 5000));
+        buffer_printf(&settings, "%s/maxAcceleration=%g;", name,
+                      scale * random_magnitude(&random, 0.2, 50));
+        buffer_printf(&settings, "%s/maxVelocity=%g;", name,
+                      scale * random_magnitude(&random, 0.03, 1.5));
+        buffer_printf(&settings, "%s/massLookup/y=%g;", name,
+                      mass * random_magnitude(&random, 0.1, 30));
+        buffer_printf(&settings, "%s/dampingLookup/y=%g;", name,
+                      mass * random_magnitude(&random, 10, 300));
+    }
+    if (arm != NO_URDF) {
+        buffer_printf(&settings, "joints/maxVelocity=%g;", random_magnitude(&random, 0.2, 3));
+        buffer_printf(&settings, "joints/maxAcceleration=%g;", random_magnitude(&random, 0.5, 100));
+    }
+    buffer_printf(&settings, "free=%s;", frees[random_below(&random, COUNT_OF(frees))]);
+    buffer_printf(&settings, "frame=%s;", random_chance(&random, 0.5) ? "tool" : "base");
+    struct bed *bed = create(arm, buffer_text(&settings), random_chance(&random, 0.5) ? BOX : "");
+    struct tally tally = {0};
+    bed_set_period(bed, random_magnitude(&random, 0.00025, 0.01));
+    bed->inputs.target = bed->state.motion.pose;
+    while (tally.ticks < 4000) {
+        if (random_chance(&random, 0.3))
+            change_something(bed, &random, &tally);
+        shove(bed, &random, 1200, &tally);
+    }
+    ck_assert_int_le(tally.stuck_ticks, tally.ticks / 10);
+    buffer_free(&settings);
+    bed_destroy(bed);
+}
+
 /* At 1 m/s² and 20 m/s³, the acceleration is down to 0.2 m/s² after 40 ms at best. */
 START_TEST(a_lowered_acceleration_limit_is_eased_into_with_no_stop)
 {
@@ -283,6 +325,19 @@ START_TEST(a_lowered_acceleration_limit_is_eased_into_with_no_stop)
         ck_assert_double_le(vec3_length(bed->acceleration.linear), 0.2 * (1 + TOLERANCE));
     }
     ck_assert_double_ge(bed->twist.linear.z, 0.1);
+    bed_destroy(bed);
+}
+
+/* The halt must not undo a lock's tiny error with more jerk than the rotation has. */
+START_TEST(very_unequal_jerk_limits_do_not_leave_it_stuck)
+{
+    struct bed *bed =
+        create(0, "translation/maxJerk=1000; rotation/maxJerk=1.5;", "free=x z rx ry rz");
+    struct tally tally = {0};
+    bed->state.motion.lock_error.linear.y = 1e-6;
+    bed->hand = push(0, 0, 12);
+    run(bed, 500, &tally);
+    ck_assert_double_eq_tol(bed->twist.linear.z, 0.1, 1e-3);
     bed_destroy(bed);
 }
 
@@ -407,8 +462,10 @@ void add_tests(TCase *tests)
                         2 * ALL_ARMS);
     tcase_add_loop_test(tests, they_hold_while_presets_change_the_limits_and_the_locks, 0,
                         2 * ALL_ARMS);
+    tcase_add_loop_test(tests, they_hold_for_any_tuning, 0, 6 * ALL_ARMS);
     tcase_add_loop_test(tests, a_lowered_acceleration_limit_is_eased_into_with_no_stop, 0,
                         ALL_ARMS);
+    tcase_add_test(tests, very_unequal_jerk_limits_do_not_leave_it_stuck);
     tcase_add_loop_test(tests, a_jerk_limit_can_be_set_and_lifted_in_motion, 0, ALL_ARMS);
     tcase_add_loop_test(tests, they_hold_when_a_retune_brings_a_wall_nearer, 0, 4 * NIMBLE_ARMS);
     tcase_add_loop_test(tests, a_push_gives_its_speed_and_the_arm_rests_once_it_is_let_go, 0,

@@ -12,30 +12,13 @@ static const double bend_at[BENDS] = {0.2, 0.42, 0.66, 1};
 /* Bending weighs each error against the room for it, in m or rad. */
 #define JOINT_ROOM 0.02
 #define LOCK_ROOM 1e-5
+/* A much shorter halt lets a slip run out, as to undo it would take more jerk. In s. */
+#define SHORT_HALT 0.1
 
 /* The quartic's acceleration at u is by_speed·v/T + by_acceleration·a. */
 static const struct {
     double by_speed, by_acceleration;
 } probes[] = {{-0.4416, 0.6992}, {-1.26, 0.07}, {-1.5, -0.25}, {-1.3333, -0.3333}};
-
-void waypoint_move(const struct arm_work *work, struct waypoint *waypoint, const double *from,
-                   const double *way)
-{
-    struct transform *tip = &waypoint->kinematics.tip;
-    if (!work->model->chain.count) {
-        struct screw step;
-        for (int i = 0; i < 6; i++)
-            step.at[i] = from[i] + way[i] - waypoint->position[i];
-        struct rotation turn = rotation_from_quaternion(quaternion_from_vector(step.angular));
-        *tip = (struct transform){rotation_times(&turn, &tip->rotation),
-                                  vec3_add(tip->origin, step.linear)};
-    }
-    for (int i = 0; i < work->count; i++)
-        waypoint->position[i] = from[i] + way[i];
-    if (work->model->chain.count)
-        chain_kinematics(&work->model->chain, waypoint->position, &work->tool,
-                         &waypoint->kinematics);
-}
 
 static bool is_within(struct vec3 value, double length)
 {
@@ -114,6 +97,7 @@ static double quartic_at(struct quartic quartic, double u)
 /* What the bends have to keep straight, and how much each error weighs. */
 struct guides {
     double joint_weights[MAX_JOINTS];
+    struct screw slips[BENDS]; /* in the axes of the locks */
     int wall_count;
     struct guiding_wall {
         struct vec3 outward;
@@ -157,6 +141,24 @@ static void find_guides(const struct arm_work *work, const struct halt_start *st
     }
 }
 
+static void find_slips(const struct arm_work *work, const struct halt_start *start, double step,
+                       struct screw *slips)
+{
+    const struct arm_motion *motion = &work->state->motion;
+    struct screw twist = start->twist, gain = start->tool_acceleration;
+    if (motion->locks.in_tool_frame)
+        gain.linear =
+            vec3_sub(gain.linear, vec3_cross(motion->twist.angular, motion->twist.linear));
+    twist = to_frame(motion, twist);
+    gain = to_frame(motion, gain);
+    double share = 1 / (1 + cube(work->dt / (step * SHORT_HALT)));
+    FOR_EACH_BIT (i, (uint64_t)motion->locks.locked & 0x3f) {
+        struct quartic slip = quartic_from(twist.at[i], gain.at[i], work->dt, step);
+        for (int k = 0; k < BENDS; k++)
+            slips[k].at[i] = share * quartic_at(slip, bend_at[k]);
+    }
+}
+
 /* Least squares, one row at a time: row·x + error is to be 0. */
 static void add_row(struct symmetric *matrix, double *x, const double *row, double error,
                     double weight)
@@ -169,7 +171,7 @@ static void add_row(struct symmetric *matrix, double *x, const double *row, doub
 }
 
 /* Corrects each of the ways by one step of Newton's method. */
-static void bend(const struct arm_work *work, const struct halt_start *start,
+static void bend(const struct arm_work *work, const struct halt_start *start, int64_t ticks,
                  const struct guides *guides, double ways[BENDS][MAX_JOINTS])
 {
     const struct arm_locks *locks = &work->state->motion.locks;
@@ -194,7 +196,8 @@ static void bend(const struct arm_work *work, const struct halt_start *start,
                 row[i] = vec3_dot(wall->outward, there->jacobian[i].linear);
             add_row(&matrix, x, row, way - wall->ways[k], wall->weight);
         }
-        slip = screw_add(slip, step_in_locks(locks, &last, &there->tip));
+        double passed = (bend_at[k] - (k ? bend_at[k - 1] : 0)) * (double)ticks;
+        slip = screw_add(slip, step_in_locks(locks, &last, &there->tip, passed));
         struct screw columns[MAX_JOINTS];
         for (int i = 0; i < work->count; i++)
             columns[i] = locks->in_tool_frame
@@ -203,7 +206,8 @@ static void bend(const struct arm_work *work, const struct halt_start *start,
         FOR_EACH_BIT (direction, (uint64_t)locks->locked & 0x3f) {
             for (int i = 0; i < work->count; i++)
                 row[i] = columns[i].at[direction];
-            add_row(&matrix, x, row, slip.at[direction], 1 / (LOCK_ROOM * LOCK_ROOM));
+            add_row(&matrix, x, row, slip.at[direction] - guides->slips[k].at[direction],
+                    1 / (LOCK_ROOM * LOCK_ROOM));
         }
         symmetric_factor(&matrix, 1);
         symmetric_solve(&matrix, x);
@@ -246,7 +250,8 @@ void halt_plan(const struct arm_work *work, const struct halt_start *start, int6
     find_guides(work, start, step, ways, &guides);
     if (!guides.wall_count && !work->state->motion.locks.locked)
         return;
-    bend(work, start, &guides, bent);
+    find_slips(work, start, step, guides.slips);
+    bend(work, start, ticks, &guides, bent);
 
     double nodes[HALT_TERMS], more[HALT_TERMS][MAX_JOINTS];
     for (int k = 0; k < HALT_TERMS; k++) {

@@ -5,21 +5,11 @@
  */
 #pragma once
 
-#include "model/arm/work.h"
+#include "model/arm/waypoint.h"
 
 /* A halt keeps this far from the walls and the joints' ends, in m or rad. */
 #define HALT_MARGIN 5e-5
 #define HALT_FEWEST_TICKS 8
-
-/* A place on the way. With no URDF, the joints are the six directions, and count from the pose. */
-struct waypoint {
-    double position[MAX_JOINTS];
-    struct kinematics kinematics;
-};
-
-/* Goes on to the joints' positions `from` + `way`. */
-void waypoint_move(const struct arm_work *work, struct waypoint *waypoint, const double *from,
-                   const double *way);
 
 /* The arm after a tick. The rates are that tick's differences. */
 struct halt_start {
@@ -47,14 +37,3 @@ void halt_at(const struct arm_work *work, const struct arm_halt *halt, double u,
 
 /* The velocities of its next tick; 0 once it is over. */
 void halt_next(const struct arm_work *work, const struct arm_halt *halt, double *velocities);
-
-/* A short way of the tool's, in the axes of the locks, which may turn with it. */
-static inline struct screw step_in_locks(const struct arm_locks *locks,
-                                         const struct transform *from, const struct transform *to)
-{
-    struct screw step = screw_of(vec3_sub(to->origin, from->origin),
-                                 rotation_small_step(&from->rotation, &to->rotation));
-    return locks->in_tool_frame ? screw_scale(0.5, screw_add(screw_unrotate(&from->rotation, step),
-                                                             screw_unrotate(&to->rotation, step)))
-                                : step;
-}

@@ -207,7 +207,8 @@ enum halt_verdict halt_check(const struct arm_work *work, const struct arm_agili
             return HALT_TOO_HARD;
         last = rates;
 
-        lock_error = screw_sub(lock_error, step_in_locks(&motion->locks, &before, &there->tip));
+        lock_error = screw_sub(lock_error, step_in_locks(&motion->locks, &before, &there->tip,
+                                                         k ? span * work->rate : -0.5));
         if (!keeps_locks(motion, lock_error) ||
             (k > 0 && k % 2 == 0 && !keeps_stand_off(work, there->jacobian)))
             return HALT_TOO_FAR;

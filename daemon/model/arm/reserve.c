@@ -8,21 +8,23 @@
 #define USUAL_SHARE 0.8
 #define TIGHT_SHARE 0.93
 #define LONGER 1.3
+/* The next step differs less from the halt's after one that failed, and more after one that passed.
+ */
+#define AFTER_FAILING 0.5
+#define AFTER_PASSING 1.25
+#define LEAST_SHARE_IN_MOTION 0.25
+#define LEAST_SHARE_AT_REST 1e-3
 
-static void find_start(const struct arm_work *work, const struct coasting *coasting,
-                       const double *accelerations, struct halt_start *start)
+static void find_start(const struct arm_work *work, const double *accelerations,
+                       struct halt_start *start)
 {
     const struct arm_motion *motion = &work->state->motion;
     for (int i = 0; i < work->count; i++) {
         start->acceleration[i] = accelerations[i];
         start->velocity[i] = motion->velocity[i] + accelerations[i] * work->dt;
-        start->at.position[i] = motion->position[i] + start->velocity[i] * work->dt;
     }
-    start->tool_acceleration = coasting_acceleration(work, coasting, accelerations);
-    start->twist = screw_step(motion->twist, work->dt, start->tool_acceleration);
-    start->at.kinematics = coasting->at.kinematics;
-    start->at.kinematics.tip.origin =
-        vec3_step(motion->pose.position, work->dt, start->twist.linear);
+    start->twist = waypoint_after_tick(work, start->velocity, &start->at);
+    start->tool_acceleration = screw_scale(work->rate, screw_sub(start->twist, motion->twist));
 }
 
 /* The tick that leads to `start`; the halt's check begins halfway through it. */
@@ -93,13 +95,13 @@ bool arm_find_reserve(struct arm_work *work)
 }
 
 /* Standing takes two ticks: one to lose the speed, and one to lose the acceleration. */
-static bool can_stand(const struct arm_work *work, const struct coasting *coasting)
+static bool can_stand(const struct arm_work *work)
 {
     double accelerations[MAX_JOINTS];
     struct halt_start start;
     for (int i = 0; i < work->count; i++)
         accelerations[i] = -work->state->motion.velocity[i] * work->rate;
-    find_start(work, coasting, accelerations, &start);
+    find_start(work, accelerations, &start);
     for (int part = 0; part < SCREW_PARTS; part++)
         if (vec3_length(start.tool_acceleration.part[part]) > work->agility->jerk[part] * work->dt)
             return false;
@@ -124,23 +126,26 @@ void follower_step_with_reserve(struct follower *follower, struct screw aim, boo
 {
     struct arm_work *work = follower->work;
     struct arm_motion *motion = &work->state->motion;
-    struct coasting coasting;
-    coasting_find(work, &coasting);
-    if (work->settles || (rests && can_stand(work, &coasting))) {
+    if (work->settles || (rests && can_stand(work))) {
         memset(x, 0, (size_t)work->count * sizeof *x);
         return;
     }
 
-    double accelerations[MAX_JOINTS];
+    double halting[MAX_JOINTS], accelerations[MAX_JOINTS], share = 1 - motion->doubt;
     struct halt_start start;
     halt_next(work, &motion->reserve, x);
     for (int i = 0; i < work->count; i++)
-        accelerations[i] = (x[i] - motion->velocity[i]) * work->rate;
-    follower_smooth(follower, &coasting, aim, accelerations);
-    find_start(work, &coasting, accelerations, &start);
+        accelerations[i] = halting[i] = (x[i] - motion->velocity[i]) * work->rate;
+    follower_smooth(follower, aim, accelerations);
+    for (int i = 0; share < 1 && i < work->count; i++)
+        accelerations[i] = blend(accelerations[i], halting[i], share);
+    find_start(work, accelerations, &start);
     if (accepts(work, &start)) {
         memcpy(x, start.velocity, (size_t)work->count * sizeof *x);
+        motion->doubt = 1 - lesser(AFTER_PASSING * share, 1);
     } else {
+        double least = is_at_rest(motion) ? LEAST_SHARE_AT_REST : LEAST_SHARE_IN_MOTION;
+        motion->doubt = 1 - greater(AFTER_FAILING * share, lesser(least, share));
         motion->reserve.done += motion->reserve.done < motion->reserve.ticks;
         work->warnings |= WARNING(JERK_LIMIT);
     }

@@ -4,6 +4,7 @@
  */
 #include "model/arm/smoothing.h"
 
+#include "model/arm/halt.h"
 #include "model/arm/jerk.h"
 #include "schema/warning.h"
 
@@ -18,33 +19,34 @@
 
 struct smoothing {
     struct follower *follower;
-    const struct coasting *coasting;
+    /* The tick in which each joint keeps its acceleration. All within the limit are close to it. */
+    struct waypoint coasted;
+    struct screw coasting_acceleration;
     double horizon;
     struct screw bend;         /* J·velocities at the horizon, less the twist that they give */
     double still[MAX_JOINTS];  /* the velocities at the horizon that give no twist */
     double onward[MAX_JOINTS]; /* the accelerations that change the twist least */
 };
 
-void coasting_find(const struct arm_work *work, struct coasting *coasting)
+static void coast(struct smoothing *smoothing)
 {
+    const struct arm_work *work = smoothing->follower->work;
     const struct arm_motion *motion = &work->state->motion;
-    double way[MAX_JOINTS];
+    double velocities[MAX_JOINTS];
     for (int i = 0; i < work->count; i++)
-        way[i] = (motion->velocity[i] + motion->joint_acceleration[i] * work->dt) * work->dt;
-    memcpy(coasting->at.position, motion->position, sizeof motion->position);
-    coasting->at.kinematics = motion->kinematics;
-    waypoint_move(work, &coasting->at, motion->position, way);
-    struct screw twist = twist_between(work, &motion->kinematics.tip, &coasting->at.kinematics.tip);
-    coasting->acceleration = screw_scale(work->rate, screw_sub(twist, motion->twist));
+        velocities[i] = motion->velocity[i] + motion->joint_acceleration[i] * work->dt;
+    struct screw twist = waypoint_after_tick(work, velocities, &smoothing->coasted);
+    smoothing->coasting_acceleration = screw_scale(work->rate, screw_sub(twist, motion->twist));
 }
 
-struct screw coasting_acceleration(const struct arm_work *work, const struct coasting *coasting,
-                                   const double *accelerations)
+static struct screw tool_acceleration(const struct smoothing *smoothing,
+                                      const double *accelerations)
 {
-    struct screw sum = coasting->acceleration;
-    for (int i = 0; i < work->count; i++)
-        sum = screw_step(sum, accelerations[i] - work->state->motion.joint_acceleration[i],
-                         coasting->at.kinematics.jacobian[i]);
+    const struct follower *follower = smoothing->follower;
+    struct screw sum = smoothing->coasting_acceleration;
+    for (int i = 0; i < follower->count; i++)
+        sum = screw_step(sum, accelerations[i] - follower->motion->joint_acceleration[i],
+                         smoothing->coasted.kinematics.jacobian[i]);
     return sum;
 }
 
@@ -171,10 +173,9 @@ static void confine(const struct smoothing *smoothing, double *x)
 static void limit_accelerations(const struct smoothing *smoothing, const double *from, double *to)
 {
     struct arm_work *work = smoothing->follower->work;
-    double share = share_of_way(
-        work->count, from, to, coasting_acceleration(work, smoothing->coasting, from),
-        coasting_acceleration(work, smoothing->coasting, to), work->agility->joint_acceleration,
-        work->agility->acceleration, ACCELERATION_SHARE);
+    double share = share_of_way(work->count, from, to, tool_acceleration(smoothing, from),
+                                tool_acceleration(smoothing, to), work->agility->joint_acceleration,
+                                work->agility->acceleration, ACCELERATION_SHARE);
     work->warnings |= share < 1 ? WARNING(ACCELERATION_LIMIT) : 0;
     go_toward(work->count, from, share, to);
 }
@@ -202,7 +203,7 @@ static void steer(const struct smoothing *smoothing, const double *accelerations
                   double *x)
 {
     const struct follower *follower = smoothing->follower;
-    struct screw given = coasting_acceleration(follower->work, smoothing->coasting, accelerations);
+    struct screw given = tool_acceleration(smoothing, accelerations);
     follower_solve(follower, screw_sub(aim, given), x);
     for (int i = 0; i < follower->count; i++)
         x[i] = follower->motion->velocity[i] + smoothing->horizon * (accelerations[i] + x[i]);
@@ -212,9 +213,9 @@ static void steer(const struct smoothing *smoothing, const double *accelerations
 static bool advance(const struct smoothing *smoothing, double *accelerations, double *to)
 {
     const struct arm_work *work = smoothing->follower->work;
-    struct screw from = coasting_acceleration(work, smoothing->coasting, accelerations);
+    struct screw from = tool_acceleration(smoothing, accelerations);
     struct screw used = screw_sub(from, work->state->motion.acceleration);
-    struct screw change = screw_sub(coasting_acceleration(work, smoothing->coasting, to), from);
+    struct screw change = screw_sub(tool_acceleration(smoothing, to), from);
     double share = 1;
     for (int part = 0; part < SCREW_PARTS; part++)
         share =
@@ -225,18 +226,18 @@ static bool advance(const struct smoothing *smoothing, double *accelerations, do
     return share == 1;
 }
 
-void follower_smooth(struct follower *follower, const struct coasting *coasting, struct screw aim,
-                     double *accelerations)
+void follower_smooth(struct follower *follower, struct screw aim, double *accelerations)
 {
     static const double none[MAX_JOINTS];
     struct arm_work *work = follower->work;
     const struct arm_motion *motion = follower->motion;
     double horizon = follower->walls.lead_time, x[MAX_JOINTS], kept[MAX_JOINTS];
-    struct smoothing smoothing = {follower, coasting, .horizon = horizon};
+    struct smoothing smoothing = {.follower = follower, .horizon = horizon};
+    coast(&smoothing);
     for (int i = 0; i < work->count; i++)
         x[i] = motion->velocity[i] + horizon * motion->joint_acceleration[i];
     smoothing.bend = screw_sub(jacobian_times(motion->kinematics.jacobian, work->count, x),
-                               screw_step(motion->twist, horizon, coasting->acceleration));
+                               screw_step(motion->twist, horizon, smoothing.coasting_acceleration));
     bound(follower, horizon, smoothing.bend);
     if (work->slows)
         bound_shut_ways(follower, smoothing.bend);

@@ -32,7 +32,9 @@ struct arm_motion {
     double
         bend_load; /* the share of a joint's acceleration limit that the course has taken of late */
     double joint_acceleration[MAX_JOINTS]; /* of `velocity` */
-    int64_t settles; /* it has just come to rest, and the jerk limit keeps it there a tick */
+    int64_t settles; /* it has just come to rest, and stays there for a tick */
+    /* The share of a step that is given up for the halt's, as steps have failed of late. */
+    double doubt;
     struct arm_halt reserve; /* with a jerk limit; of no ticks otherwise, and at rest */
 };
 
