@@ -15,7 +15,7 @@ const char suite_name[] = "arm jerk";
 /* For rounding, as a share of a limit. */
 #define TOLERANCE 1e-4
 /* How far an arm that has started past a wall may drift further out, in m. */
-#define CREEP 5e-4
+#define CREEP 2e-4
 #define NO_URDF 2
 #define THREE 3
 
@@ -24,7 +24,7 @@ static const int jointed[] = {0, 1, THREE};
 /* The greatest values are multiples of the limits. */
 struct tally {
     double jerk, acceleration, speed, least_dexterity;
-    double outside[MAX_WALLS]; /* how far past each wall it has started, less what it came in */
+    double leeways[MAX_WALLS]; /* how far past each wall it may be */
     int ticks, held_ticks, warned_ticks, halting_ticks, stuck_ticks;
 };
 
@@ -43,16 +43,19 @@ static void demand_within(const struct bed *bed, const char *what, struct screw 
 static double way_past(const struct bed *bed, int wall)
 {
     const struct arm_wall *walls = bed->model.walls;
-    return greater(vec3_dot(walls[wall].outward, bed_point(bed)) - walls[wall].offset, 0);
+    return vec3_dot(walls[wall].outward, bed_point(bed)) - walls[wall].offset;
 }
 
 static void demand_inside(const struct bed *bed, struct tally *tally)
 {
     for (int w = 0; w < bed->model.wall_count; w++) {
-        double past = way_past(bed, w), *outside = &tally->outside[w];
-        if (past > *outside + (*outside > 0 ? CREEP : 0))
-            ck_abort_msg("tick %lld: %g m past wall %d", (long long)bed->ticks, past - *outside, w);
-        *outside = fmin(*outside, past);
+        double past = way_past(bed, w), *leeway = &tally->leeways[w];
+        if (past > *leeway)
+            ck_abort_msg("tick %lld: %g m past wall %d", (long long)bed->ticks, past - *leeway, w);
+        /* A new halt is checked from where the tool was before this tick. */
+        double step = vec3_dot(bed->model.walls[w].outward, bed->twist.linear) * bed->period;
+        if (!bed->state.motion.reserve.done)
+            *leeway = clamp(past - step + CREEP, 0, *leeway);
     }
     for (int i = 0; i < 6; i++)
         if (fabs(bed->state.motion.lock_error.at[i]) > 2e-4)
@@ -175,6 +178,7 @@ START_TEST(they_hold_from_any_start)
 {
     struct random random = random_seeded(_i);
     struct bed *bed = create(jointed[_i % 3], SMOOTH, variants[_i / 3]);
+    double fastest = 0;
     for (int start = 0; start < 3; start++) {
         struct tally tally = {0};
         double position[MAX_JOINTS];
@@ -182,12 +186,14 @@ START_TEST(they_hold_from_any_start)
             position[i] = any_position(bed, i, &random);
         bed_place(bed, position);
         for (int w = 0; w < bed->model.wall_count; w++)
-            tally.outside[w] = way_past(bed, w);
+            tally.leeways[w] = way_past(bed, w) > -CREEP / 8 ? way_past(bed, w) + CREEP : 0;
         while (tally.ticks < 800)
             shove(bed, &random, 600, &tally);
+        ck_assert_int_le(tally.stuck_ticks, tally.ticks / 10);
         stop(bed, &random, &tally);
+        fastest = fmax(fastest, tally.speed);
     }
-    ck_assert_double_gt(bed->hand_work, 1);
+    ck_assert_double_gt(fastest, 0.05);
     bed_destroy(bed);
 }
 
@@ -369,7 +375,7 @@ START_TEST(they_hold_when_a_retune_brings_a_wall_nearer)
     bed_mark(bed);
     bed_retune(bed, "workspace/min=-.inf %.17g -.inf", bed_point(bed).y - gap);
     for (int tick = 0; tick < 1000; tick++) {
-        tally.outside[0] = gap < 0.04 ? 1 : 0;
+        tally.leeways[0] = gap < 0.04 ? 1 : 0;
         run(bed, 1, &tally);
     }
     ck_assert_double_eq_tol(-bed_moved(bed).linear.y, fmax(gap, 0.04), gap > 0.04 ? 3e-4 : 0.005);
@@ -415,6 +421,22 @@ START_TEST(it_slides_along_a_wall_and_leaves_it_at_once)
     bed->hand = push(0, 0, 12);
     run(bed, 25, &tally);
     ck_assert_double_gt(bed->twist.linear.z, 0.005);
+    bed_destroy(bed);
+}
+
+START_TEST(a_steady_push_into_full_stretch_does_not_make_it_ring)
+{
+    struct random random = random_seeded(_i);
+    struct bed *bed = create(0, JERK_LIMITS, "");
+    struct tally tally = {0}, late = {0};
+    struct vec3 out = random_direction(&random);
+    bed->hand = push(70 * fabs(out.x), 70 * out.y, 70 * fabs(out.z));
+    run(bed, 5000, &tally);
+    for (int tick = 0; tick < 300; tick++) {
+        run(bed, 1, &late);
+        ck_assert(vec3_length(bed->acceleration.linear) < 0.1);
+    }
+    ck_assert_double_ge(late.least_dexterity, 0.028);
     bed_destroy(bed);
 }
 
@@ -471,6 +493,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_push_gives_its_speed_and_the_arm_rests_once_it_is_let_go, 0,
                         2 * NIMBLE_ARMS);
     tcase_add_loop_test(tests, it_slides_along_a_wall_and_leaves_it_at_once, 0, ALL_ARMS);
+    tcase_add_loop_test(tests, a_steady_push_into_full_stretch_does_not_make_it_ring, 0, 6);
     tcase_add_loop_test(tests, it_slides_along_a_joint_limit, 0, 2);
     tcase_add_loop_test(tests, the_acceleration_limit_holds_in_corners_with_no_jerk_limit, 0, 8);
 }

@@ -61,6 +61,7 @@ static void ease(struct follower *follower, const struct arm_wish *wish, double 
     velocities_for(follower, wish->twist, x);
     bool rests = follower_stands(follower, x);
     follower_slow_for_bends(follower, x);
+    follower_damp_stand_off(follower, x);
     struct screw aim =
         arm_jerk_aim(work, free_part(work, follower->motion->twist), free_twist_of(follower, x),
                      allowed_twist(follower, wish->goal));

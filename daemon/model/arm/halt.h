@@ -9,6 +9,8 @@
 
 /* A halt keeps this far from the walls and the joints' ends, in m or rad. */
 #define HALT_MARGIN 5e-5
+/* The arm aims to keep this far from them. */
+#define AIMED_MARGIN (4 * HALT_MARGIN)
 #define HALT_FEWEST_TICKS 8
 
 /* The arm after a tick. The rates are that tick's differences. */

@@ -18,9 +18,8 @@
 #define KEPT_DEXTERITY 0.97
 /* How far a locked direction may be off, in m or rad. */
 #define LOCK_TOLERANCE 1e-4
-/* How much further it may go past a lock or a wall that it is past already, for rounding. */
+/* How much further it may go past a lock that it is past already, for rounding. */
 #define LOCK_SLACK 1e-7
-#define WALL_SLACK 1e-5
 
 /* The Bézier points beside a sample lie this many seconds along its slope. */
 struct reach {
@@ -125,10 +124,8 @@ static enum halt_verdict check_tool(const struct arm_work *work, const struct ar
     }
     for (int w = 0; w < work->model->wall_count; w++) {
         const struct arm_wall *wall = &work->model->walls[w];
-        double now = vec3_dot(wall->outward, motion->pose.position);
         if (highest(vec3_dot(wall->outward, position), vec3_dot(wall->outward, rates->twist.linear),
-                    reach) >
-            (now > wall->offset - HALT_MARGIN / 2 ? now + WALL_SLACK : wall->offset - HALT_MARGIN))
+                    reach) > wall->offset + motion->leeways[w] - HALT_MARGIN)
             return HALT_TOO_FAR;
     }
     return HALT_HOLDS;

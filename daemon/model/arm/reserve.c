@@ -15,6 +15,18 @@
 #define LEAST_SHARE_IN_MOTION 0.25
 #define LEAST_SHARE_AT_REST 1e-3
 
+/* A wall that a start or a retune has left the tool past lies just beyond it, and follows it in. */
+static void find_leeways(struct arm_work *work)
+{
+    struct arm_motion *motion = &work->state->motion;
+    for (int w = 0; w < work->model->wall_count; w++) {
+        const struct arm_wall *wall = &work->model->walls[w];
+        double past = vec3_dot(wall->outward, motion->pose.position) - wall->offset;
+        double *leeway = &motion->leeways[w], needed = greater(past + AIMED_MARGIN, 0);
+        *leeway = past > *leeway - HALT_MARGIN / 2 ? needed : lesser(*leeway, needed);
+    }
+}
+
 static void find_start(const struct arm_work *work, const double *accelerations,
                        struct halt_start *start)
 {
@@ -91,6 +103,7 @@ bool arm_find_reserve(struct arm_work *work)
     memcpy(start.at.position, motion->position, sizeof start.at.position);
     memcpy(start.velocity, motion->velocity, sizeof start.velocity);
     memcpy(start.acceleration, motion->joint_acceleration, sizeof start.acceleration);
+    find_leeways(work);
     return try_usual(work, work->agility, &start);
 }
 
@@ -140,10 +153,15 @@ void follower_step_with_reserve(struct follower *follower, struct screw aim, boo
     for (int i = 0; share < 1 && i < work->count; i++)
         accelerations[i] = blend(accelerations[i], halting[i], share);
     find_start(work, accelerations, &start);
+    double leeways[MAX_WALLS];
+    memcpy(leeways, motion->leeways, sizeof leeways);
+    find_leeways(work);
     if (accepts(work, &start)) {
         memcpy(x, start.velocity, (size_t)work->count * sizeof *x);
         motion->doubt = 1 - lesser(AFTER_PASSING * share, 1);
     } else {
+        /* The old halt may come back out as far as it was allowed to. */
+        memcpy(motion->leeways, leeways, sizeof leeways);
         double least = is_at_rest(motion) ? LEAST_SHARE_AT_REST : LEAST_SHARE_IN_MOTION;
         motion->doubt = 1 - greater(AFTER_FAILING * share, lesser(least, share));
         motion->reserve.done += motion->reserve.done < motion->reserve.ticks;

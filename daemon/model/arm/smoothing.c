@@ -12,10 +12,12 @@
 #define SPEED_SHARE 0.99
 #define ACCELERATION_SHARE 0.95
 #define JERK_SHARE 0.99
-#define MARGIN (4 * HALT_MARGIN)
 #define INWARD_SHARE 0.6
 /* A locked direction's error is taken back in this many times the time that its speed is. */
 #define LOCK_PATIENCE 4
+/* In 1/s for each m/s² of the stand-off's bend, and in 1/s. */
+#define CREASE_DAMPING 2000
+#define MOST_CREASE_DAMPING 75
 
 struct smoothing {
     struct follower *follower;
@@ -52,7 +54,7 @@ static struct screw tool_acceleration(const struct smoothing *smoothing,
 
 static double speed_toward(struct approach approach, double time, bool brakes)
 {
-    return greater((approach.distance - MARGIN) / time, brakes ? 0 : approach.speed);
+    return greater((approach.distance - AIMED_MARGIN) / time, brakes ? 0 : approach.speed);
 }
 
 /* For the velocities in `ahead` seconds, which give the twist J·x - bend. */
@@ -109,6 +111,16 @@ static void bound_shut_ways(struct follower *follower, struct screw bend)
 void follower_bound_gently(struct follower *follower)
 {
     bound(follower, follower->work->dt, follower->motion->curvature);
+}
+
+/* A push into a crease of it acts as a stiff spring, on which the jerk limit would ring. */
+void follower_damp_stand_off(const struct follower *follower, double *x)
+{
+    int face = follower->walls.singular_face;
+    if (face < 0 || !(follower->contacts.faces >> face & 1))
+        return;
+    double rate = lesser(CREASE_DAMPING * fabs(follower->walls.singular_bend), MOST_CREASE_DAMPING);
+    follower_scale(follower, 1 / (1 + rate * follower->work->dt), x);
 }
 
 static void go_toward(int count, const double *from, double share, double *to)

@@ -35,7 +35,8 @@ struct arm_motion {
     int64_t settles; /* it has just come to rest, and stays there for a tick */
     /* The share of a step that is given up for the halt's, as steps have failed of late. */
     double doubt;
-    struct arm_halt reserve; /* with a jerk limit; of no ticks otherwise, and at rest */
+    double leeways[MAX_WALLS]; /* how far each wall is moved out, for a tool that began past it */
+    struct arm_halt reserve;   /* with a jerk limit; of no ticks otherwise, and at rest */
 };
 
 struct arm_sensing {
