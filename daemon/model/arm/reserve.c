@@ -111,7 +111,7 @@ bool arm_find_reserve(struct arm_work *work)
 static bool can_stand(const struct arm_work *work)
 {
     double accelerations[MAX_JOINTS];
-    struct halt_start start;
+    struct halt_start start = {0};
     for (int i = 0; i < work->count; i++)
         accelerations[i] = -work->state->motion.velocity[i] * work->rate;
     find_start(work, accelerations, &start);
@@ -145,7 +145,7 @@ void follower_step_with_reserve(struct follower *follower, struct screw aim, boo
     }
 
     double halting[MAX_JOINTS], accelerations[MAX_JOINTS], share = 1 - motion->doubt;
-    struct halt_start start;
+    struct halt_start start = {0};
     halt_next(work, &motion->reserve, x);
     for (int i = 0; i < work->count; i++)
         accelerations[i] = halting[i] = (x[i] - motion->velocity[i]) * work->rate;

@@ -23,7 +23,7 @@ struct screw waypoint_after_tick(const struct arm_work *work, const double *velo
                                  struct waypoint *waypoint)
 {
     const struct arm_motion *motion = &work->state->motion;
-    double way[MAX_JOINTS];
+    double way[MAX_JOINTS] = {0};
     for (int i = 0; i < work->count; i++)
         way[i] = velocities[i] * work->dt;
     memcpy(waypoint->position, motion->position, sizeof motion->position);
