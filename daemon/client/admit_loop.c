@@ -8,7 +8,6 @@
 /* A daemon that is killed cannot say so, so its socket is looked at when ticks stay away. */
 #define QUIET_NS (20 * NS_PER_MS)
 #define LONGEST_TIMEOUT 1e9
-#define LONGEST_WATCH_NS (100 * NS_PER_US)
 #define HEARTBEAT_WRAP 65536
 
 static double as_double(uint64_t word)
@@ -201,7 +200,7 @@ static void watch_for_tick(struct admit *client, uint64_t last, int64_t deadline
     client->last_exchange = now;
     if (since < period / 2 || cpu < 0 || cpu == sched_getcpu())
         return;
-    int64_t end = now + (period / 4 < LONGEST_WATCH_NS ? period / 4 : LONGEST_WATCH_NS);
+    int64_t end = now + doorbell_watch_time(period);
     while (atomic_load_explicit(&header->newest, memory_order_relaxed) == last && now < end &&
            now < deadline)
         now = clock_now();

@@ -134,6 +134,12 @@ static inline void doorbell_ring(struct doorbell *doorbell, uint32_t paces)
     futex_wake_all(&doorbell->paces);
 }
 
+/* How long whoever has rung may busy-wait for the answer before it sleeps. Both in ns. */
+static inline int64_t doorbell_watch_time(int64_t period)
+{
+    return period / 4 < 100 * NS_PER_US ? period / 4 : 100 * NS_PER_US;
+}
+
 #define SHM_INPUT_PAGES 2
 
 struct shm_inputs {

@@ -7,7 +7,6 @@
 #include "base/memory.h"
 
 #define LOG_INTERVAL 10.0
-#define LONGEST_WATCH_NS (100 * NS_PER_US)
 
 /* One request on its way through. */
 struct job {
@@ -320,7 +319,7 @@ static void watch_for_tick(struct modbus_service *service, int64_t now)
     int64_t period = to_ns(service->bank.exchange->config->period);
     if (now - service->pace_answered_at < period / 2)
         return;
-    int64_t end = clock_now() + (period / 4 < LONGEST_WATCH_NS ? period / 4 : LONGEST_WATCH_NS);
+    int64_t end = clock_now() + doorbell_watch_time(period);
     while (!pace_is_used(service) && clock_now() < end)
         continue;
 }
