@@ -13,7 +13,7 @@ from pathlib import Path
 import yaml
 
 from harness import BUILD, ROOT, Daemon, run
-from released import build_released
+from released import build_released, programs_of
 
 CPUS = sorted(os.sched_getaffinity(0))
 OTHER_CPU, TICK_CPU = CPUS[0], CPUS[-1]
@@ -136,8 +136,8 @@ def written(config, folder):
 
 @contextlib.contextmanager
 def running(config, cpus=(OTHER_CPU, TICK_CPU), build=BUILD):
-    with scratch() as folder:
-        daemon = Daemon(folder, folder / "run", config, build)
+    with scratch() as folder, programs_of(build):
+        daemon = Daemon(folder, folder / "run", config)
         try:
             daemon.start(wrapper=on(",".join(map(str, cpus))))
             yield daemon
@@ -163,8 +163,8 @@ def retune(daemon, config):
     daemon.process.send_signal(signal.SIGHUP)
 
 
-def shm_trips(daemon, count):
-    return sample(*on(OTHER_CPU, CLIENT_PRIORITY), program("shm", daemon.build), daemon.runtime_dir,
+def shm_trips(daemon, count, build=BUILD):
+    return sample(*on(OTHER_CPU, CLIENT_PRIORITY), program("shm", build), daemon.runtime_dir,
                   count)["trip"]
 
 

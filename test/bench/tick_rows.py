@@ -38,7 +38,7 @@ def tick(table, rounds):
 
     def turn(name, build=BUILD, actuator=()):
         with running(machine(64, actuator, period="100us", **SHM), build=build) as daemon:
-            shm_trips(daemon, 1000 * TURN_SECONDS)
+            shm_trips(daemon, 1000 * TURN_SECONDS, build)
             lately[name] = timing(daemon)
         return [lately[name]]
 

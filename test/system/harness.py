@@ -95,8 +95,8 @@ def with_shm(*axes, **changes):
 class Daemon:
     """One admitd with folders of its own. It can be stopped or killed, and started again."""
 
-    def __init__(self, folder, runtime_dir, config, build=BUILD):
-        self.runtime_dir, self.state_dir, self.build = runtime_dir, folder / "state", build
+    def __init__(self, folder, runtime_dir, config):
+        self.runtime_dir, self.state_dir = runtime_dir, folder / "state"
         self.file, self.log_file = folder / "admitd.yaml", folder / "log"
         self.process = None
         self.write(config)
@@ -108,8 +108,7 @@ class Daemon:
 
     @property
     def command(self):
-        admitd = ADMITD if self.build == BUILD else self.build / "admitd"
-        return [str(word) for word in (admitd, "-c", self.file, "--runtime-dir", self.runtime_dir,
+        return [str(word) for word in (ADMITD, "-c", self.file, "--runtime-dir", self.runtime_dir,
                                        "--state-dir", self.state_dir)]
 
     @property
@@ -145,8 +144,7 @@ class Daemon:
         self.process = None
 
     def ctl(self, *arguments, **options):
-        program = ADMITCTL if self.build == BUILD else self.build / "admitctl"
-        return run(program, "--runtime-dir", self.runtime_dir, *arguments, **options)
+        return admitctl("--runtime-dir", self.runtime_dir, *arguments, **options)
 
     def get(self, path):
         return float(self.ctl("get", path).stdout)

@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import json
 import subprocess
+from unittest import mock
 
 from harness import ROOT, run
 
@@ -30,6 +31,11 @@ def build_released(*targets):
         run("env", "-u", "MAKEFLAGS", "-u", "SANITIZE", "-u", "BUILD", "-u", "WERROR",
             "make", "-s", "-j2", "-C", FOLDER, *(targets or ["all"]))
     return FOLDER / "build"
+
+
+def programs_of(build):
+    """Within it, the harness runs that build's admitd and admitctl."""
+    return mock.patch.multiple("harness", ADMITD=build / "admitd", ADMITCTL=build / "admitctl")
 
 
 def pushes(columns):

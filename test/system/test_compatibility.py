@@ -4,7 +4,6 @@ Where there is no history to build it from, the stored samples stand in: here, a
 docs/compatibility.md lists.
 """
 
-import contextlib
 import json
 import os
 import sys
@@ -12,9 +11,9 @@ import sys
 import pytest
 import yaml
 
-import harness
 from harness import ADMITCTL, FAULTED, IDLE, POSITION, ROOT, admitctl, axis, run, with_shm
-from released import EXPECTED, SAMPLES, build_released, config_hash, digest, register_rows
+from released import (EXPECTED, SAMPLES, build_released, config_hash, digest, programs_of,
+                      register_rows)
 
 FILES = pytest.mark.parametrize("name", sorted(json.loads(EXPECTED.read_text())))
 
@@ -38,14 +37,6 @@ def test_the_samples_are_the_releases_own_and_its_maps_keep_every_row(released, 
     assert file.read_bytes() == (released.parent / "config" / name).read_bytes()
     assert digest(released / "admitctl", file, old["inputs"], old["outputs"]) == old["digest"]
     assert set(register_rows(released / "admitctl", file)) <= set(register_rows(ADMITCTL, file))
-
-
-@contextlib.contextmanager
-def programs_of(build):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(harness, "ADMITD", build / "admitd")
-        patch.setattr(harness, "ADMITCTL", build / "admitctl")
-        yield
 
 
 def keys_of(value, path=""):
