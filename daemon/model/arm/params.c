@@ -84,7 +84,8 @@ static struct param arm_table_rows[16] = {
      .help = "Scales the table along x, y and z of frame; with no y, these are the values"},
 };
 
-__attribute__((constructor)) static void fill_arm_table_rows(void)
+/* Before the constructors with no priority, one of which counts these rows. */
+__attribute__((constructor(101))) static void fill_arm_table_rows(void)
 {
     struct param last = arm_table_rows[0];
     int count = 0;
