@@ -130,6 +130,25 @@ START_TEST(a_lowered_velocity_limit_is_a_ramp)
 }
 END_TEST
 
+/* It only ever takes from the net force, so it needs no glide. */
+START_TEST(a_new_torque_limiter_passes_no_more_than_the_net_force_and_the_limits_allow)
+{
+    static const char *const limiters[] = {"{enable: false}", "{enable: true, min: -0.1, max: 0.1}",
+                                           "{enable: true, min: -40, max: 40}"};
+    rig_start_running("", TRAVEL ", torqueLimiter: {enable: true, min: -1, max: 1}, "
+                                 "velocityIntegrator: {outputMin: -0.25, outputMax: 0.25, "
+                                 "inputMin: -4, inputMax: 4}");
+    double force = _i % 2 ? 10 : 100, most_step = lesser(force / 4, 4) * 1e-3 + 1e-12;
+    rig_push(force, 200);
+    set("x/admittance/torqueLimiter", limiters[_i / 2]);
+    ck_assert_double_le(rig_run(100).setpoint.velocity_step, most_step);
+    struct motion_extremes seen = rig_run(3000).setpoint;
+    ck_assert_double_le(seen.velocity_step, 4e-3 + 1e-12);
+    ck_assert_double_le(seen.velocity.max, 0.25);
+    assert_exactly(seen.position.max, 0.1);
+}
+END_TEST
+
 START_TEST(a_ramping_velocity_limit_leaves_room_to_brake)
 {
     rig_start_running("", TRAVEL
@@ -403,6 +422,8 @@ void add_tests(TCase *tests)
                         COUNT_OF(changes));
     tcase_add_test(tests, a_second_retune_goes_on_from_where_the_first_has_got_to);
     tcase_add_test(tests, a_lowered_velocity_limit_is_a_ramp);
+    tcase_add_loop_test(
+        tests, a_new_torque_limiter_passes_no_more_than_the_net_force_and_the_limits_allow, 0, 6);
     tcase_add_test(tests, a_ramping_velocity_limit_leaves_room_to_brake);
     tcase_add_test(tests, a_narrowed_travel_waits_for_a_ramp_and_then_holds_the_axis);
     tcase_add_loop_test(tests, an_end_of_travel_that_is_too_near_is_braked_for_within_the_limit, 0,
