@@ -182,6 +182,7 @@ def test_with_no_urdf_it_takes_and_gives_a_pose(start_daemon):
 
 @pytest.mark.parametrize("keys, wrench, fault", [
     ({"maxForce": 20}, (15, 15, 0, 0, 0, 0), 4), ({"maxTorque": 1}, (0, 0, 0, 0, 0, 2), 4),
+    ({"maxTorque": 1}, (0, 0, 0, 0, 0, math.inf), 4),
     ({"maxFollowingError": 0.02}, (0, 12, 0, 0, 0, 0), 5)])
 def test_its_limits_are_faults_until_their_cause_has_gone(start_daemon, keys, wrench, fault):
     daemon = start_daemon(machine(arm(supervision={"maxLateness": 0, **keys}), **SHM))

@@ -13,7 +13,7 @@ from modbus_client import Client
 
 POLISHING = ROOT / "config/arm-polishing.yaml"
 INPUTS, OUTPUTS = 7400, 7600
-RUNNING, FAULTED, NO_CONTACT = 1, 3, 11
+RUNNING, FAULTED, FOLLOWING_ERROR, NO_CONTACT = 1, 3, 5, 11
 PRESS = {"arm/forceTarget/fz": -20}
 SPRUNG = {"massLookup": 8, "dampingLookup": 200, "stiffnessLookup": 500, "maxVelocity": 0.1,
           "measuredTorqueDeadZone": 2}
@@ -92,6 +92,27 @@ def test_references_that_are_all_zero_do_not_overrule_the_start_position(tmp_pat
                         "startPosition": [0, 0.3, 1.5, 0, 1.34, 0], **changes})
     got = simulate(saved(tmp_path, config), (0.1, dict.fromkeys(REFERENCES, 0) | {"arm/run": 1}))
     assert got["joint2/outputPVA/position"][-1] == start and got["state"][-1] == RUNNING
+
+
+@pytest.mark.parametrize("member, bad", [("y", math.nan), ("x", math.inf), ("rz", -1e38)])
+def test_a_bad_value_ends_the_whole_jog_as_zeros_would(tmp_path, member, bad):
+    file = saved(tmp_path, polishing())
+    jog = {"arm/jog/y": 0.05, "arm/jog/z": 0.02, "arm/jog/x": 0, "arm/jog/rz": 0}
+    got, zeroed = (simulate(file, (0.5, jog), (0.5, pause), (0.5, jog))
+                   for pause in ({f"arm/jog/{member}": bad}, dict.fromkeys(jog, 0)))
+    assert all(got[f"pose/{name}"] == zeroed[f"pose/{name}"] for name in "xyz")
+    assert (got["twist/y"][499], got["warning"][499]) == (0, 1)
+    assert got["twist/y"][-1] == pytest.approx(0.05, rel=0.01) and not got["warning"][-1]
+
+
+@pytest.mark.parametrize("key, jog", [("maxFollowingError", "y"), ("maxFollowingAngle", "rz")])
+def test_a_reference_pose_that_turns_bad_does_not_end_its_supervision(tmp_path, key, jog):
+    config = example(**dict.fromkeys(["urdf", "base", "flange", "joints"]), supervision={key: 0.1})
+    pose = {f"arm/referencePose/{name}": value
+            for name, value in zip("x y z qx qy qz qw".split(), [0.5, 0, 0.3, 0, 0, 0, 1])}
+    got = simulate(saved(tmp_path, config), (0.1, pose),
+                   (1, {"arm/referencePose/x": math.nan, f"arm/jog/{jog}": 0.2}))
+    assert got["fault"][-1] == FOLLOWING_ERROR
 
 
 def test_half_a_target_pulls_nowhere(tmp_path):

@@ -107,13 +107,17 @@ static void tare(const struct unit_tick *tick, const struct arm_conditions *cond
 static bool goes_by_reference(const struct unit_tick *tick)
 {
     const struct unit_plan *plan = &tick->config->plan;
-    bool is_supervised =
-        tick->config->supervision.max_following_error > 0 && !unit_is(tick->unit, STATE_WAITING);
+    bool is_supervised = (tick->config->supervision.max_following_error > 0 ||
+                          config_of_arm(tick->unit)->max_following_angle > 0) &&
+                         !unit_is(tick->unit, STATE_WAITING);
     return reference_is_meant(tick) ||
            (is_supervised && !(plan->whereabouts & ~tick->frame->given));
 }
 
-/* A pose is good or bad as a whole: a mix of new and old members is a place that nobody meant. */
+/*
+ * A pose is good or bad as a whole: a mix of new and old members is a place that nobody meant.
+ * So is a jog, whose good members alone would be another direction.
+ */
 static void take_inputs(const struct unit_tick *tick, bool running)
 {
     struct unit *unit = tick->unit;
@@ -123,6 +127,8 @@ static void take_inputs(const struct unit_tick *tick, bool running)
     inputs_take(tick, ARM_SLOT(in), ARM_INPUT_COUNT, running);
     if (unit->warnings & WARNING(BAD_OFFSET))
         in->target = target;
+    if (unit->warnings & WARNING(BAD_JOG))
+        in->jog = (struct screw){0};
     if (!arm_reference_is_usable(tick) && goes_by_reference(tick)) {
         in->reference_pose.orientation = orientation;
         unit->warnings |= WARNING(BAD_REFERENCE_POSITION);
@@ -150,12 +156,12 @@ static void add_world(const struct unit_tick *tick, const double *script_inputs,
 }
 
 /* A reading too large to use moves nothing, but it is over any range. */
-static double force_to_supervise(const struct unit_tick *tick)
+static bool is_off_scale(const struct unit_tick *tick)
 {
-    FOR_EACH_BIT (slot, tick->unit->warnings & WARNING(BAD_FORCE) ? tick->config->plan.forces : 0)
+    FOR_EACH_BIT (slot, tick->config->plan.forces)
         if (fabs(input_peek(tick, (int)slot)) > LARGEST)
-            return LARGEST;
-    return signals_of_arm(tick->unit)->out.sensed_force;
+            return true;
+    return false;
 }
 
 /* As faultDetail has it: an angle is negative. */
@@ -169,28 +175,32 @@ static double excess_following(const struct unit *unit)
                : 0;
 }
 
-static bool is_twisted_too_hard(const struct unit *unit)
+/* As faultDetail has it: negative, or else 0. */
+static double excess_torque(const struct unit *unit, bool off_scale)
 {
-    return exceeds(signals_of_arm(unit)->out.sensed_torque, config_of_arm(unit)->max_torque);
+    double torque = off_scale ? LARGEST : signals_of_arm(unit)->out.sensed_torque;
+    return exceeds(torque, config_of_arm(unit)->max_torque) ? -torque : 0;
 }
 
 bool arm_cause_remains(const struct unit_tick *tick)
 {
     int64_t fault = tick->unit->supervisor.fault;
-    return (fault == FAULT_FORCE && is_twisted_too_hard(tick->unit)) ||
+    return (fault == FAULT_FORCE && excess_torque(tick->unit, is_off_scale(tick)) != 0) ||
            (fault == FAULT_FOLLOWING_ERROR && excess_following(tick->unit) != 0);
 }
 
 static void supervise(const struct unit_tick *tick)
 {
     struct unit *unit = tick->unit;
-    double force = unit->supervisor.calibrated_force = force_to_supervise(tick);
+    bool off_scale = (unit->warnings & WARNING(BAD_FORCE)) && is_off_scale(tick);
+    double force = unit->supervisor.calibrated_force =
+        off_scale ? LARGEST : signals_of_arm(unit)->out.sensed_force;
     if (!unit_is(unit, STATE_RUNNING))
         return;
     if (exceeds(force, unit->config->supervision.max_force))
         unit_fault(tick, FAULT_FORCE, force);
-    if (is_twisted_too_hard(unit))
-        unit_fault(tick, FAULT_FORCE, -signals_of_arm(unit)->out.sensed_torque);
+    if (excess_torque(unit, off_scale) != 0)
+        unit_fault(tick, FAULT_FORCE, excess_torque(unit, off_scale));
     if (excess_following(unit) != 0)
         unit_fault(tick, FAULT_FOLLOWING_ERROR, excess_following(unit));
     double searched;

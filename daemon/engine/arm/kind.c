@@ -240,7 +240,7 @@ static void explain_warning(const struct unit_config *unit, const double *signal
         [WARN_BAD_FORCE] = "a value of measuredWrench is not finite or above 1e9, so no load acts",
         [WARN_BAD_OFFSET] =
             "a value of target is not finite or above 1e9, so the last good target stays",
-        [WARN_BAD_JOG] = "a value of jog is not finite or above 1e9, and keeps its last good value",
+        [WARN_BAD_JOG] = "a value of jog is not finite or above 1e9, so the whole jog is 0",
         [WARN_BAD_REFERENCE_POSITION] =
             "a reference is not finite, is above 1e9, or is no unit quaternion",
         [WARN_NO_FORCE_CONTROL] =

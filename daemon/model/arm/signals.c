@@ -30,7 +30,8 @@ const struct signal arm_input_rows[] = {
                 ZERO_WHEN_BAD | PERISHABLE | FEEDS_WATCHDOG, .warning = WARNING(BAD_FORCE),
                 .help = "The load on the tool, as the sensor reads it"),
     TWIST_ROWS(INPUT, "jog/", jog, 64, HELD | PERISHABLE, .warning = WARNING(BAD_JOG),
-               .help = "A twist that is added, in the axes of frame"),
+               .help =
+                   "A twist that is added, in the axes of frame. A bad value makes all of it 0"),
     POSE_ROWS(INPUT, "target/", target, 76, HELD | PERISHABLE, .warning = WARNING(BAD_OFFSET),
               .help = "The pose that the spring pulls toward. A quaternion of zeros is no target"),
     {INPUT("actuatorVirtualMass", NUMBER, virtual_mass), AT(90, 0), .unit = "kg",
