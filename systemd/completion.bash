@@ -25,7 +25,7 @@ _admitd_complete() {
         offers=$(sed -nE '/^Commands:/,/^$/s/^  ([a-z]+) .*/\1/p' <<<"$help")
     elif [[ $usage == *PATH* ]]; then
         offers=$("$program" "${folder[@]}" list 2>/dev/null | cut -d ' ' -f 1)
-    elif [[ $usage == "Usage: admitctl $command AXIS"* ]]; then
+    elif [[ $usage == "Usage: admitctl $command UNIT"* ]]; then
         offers=$("$program" "${folder[@]}" list 2>/dev/null | sed -nE 's|^([^/ ]+)/state .*|\1|p')
     fi
     mapfile -t COMPREPLY < <(compgen -W "${offers:-}" -- "$word")

@@ -157,7 +157,7 @@ const struct command probe_command = {
         "are a device's, as in baud=115200 or read='[{name: force, address: 0}]'; without a read\n"
         "list, Modbus reads holding register 0. It sends no setpoints. An RDT sensor has one\n"
         "stream, which this takes from a running daemon: use status then.\n"
-        "Exit status 0 means that, at the end, an axis could run on the device.",
+        "Exit status 0 means that, at the end, an axis or arm could run on the device.",
     .options =
         (const struct command_option[]){
             {"duration", 'd', "T", "Listen for this long; 3s if omitted"},

@@ -128,18 +128,18 @@ const struct command reload_command = {
     .run = relay,
 };
 
-#define AXIS_COMMAND .operands = "AXIS", .min_operands = 1, .max_operands = 1
+#define UNIT_COMMAND .operands = "UNIT", .min_operands = 1, .max_operands = 1
 
 const struct command reset_command = {
     .name = "reset",
-    AXIS_COMMAND,
+    UNIT_COMMAND,
     .summary = "Move an idle, faulted or disabled axis's or arm's setpoint to its reference",
     .run = relay,
 };
 
 const struct command clear_command = {
     .name = "clear",
-    AXIS_COMMAND,
+    UNIT_COMMAND,
     .summary = "Clear an axis's or arm's fault, and its group's",
     .details = "If run is still set, an axis with no guardedStart moves again at once.",
     .run = relay,
@@ -147,7 +147,7 @@ const struct command clear_command = {
 
 const struct command tare_command = {
     .name = "tare",
-    AXIS_COMMAND,
+    UNIT_COMMAND,
     .summary = "Average an axis's or arm's force for sensor/tareTime, and make that its zero",
     .run = tare,
 };

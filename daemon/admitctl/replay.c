@@ -55,8 +55,8 @@ static bool tuning_fits(const struct config *recorded, const struct config *tuni
     for (int i = 0; i < tuning->engine.unit_count; i++) {
         const struct unit_config *unit = tuning->engine.units[i];
         FOR_EACH_BIT (source, unit->plan.sources & ~recorded->engine.units[i]->plan.sources)
-            return FAIL(error, "--config: axis %s waits for %s, which the recording does not hold",
-                        unit->name, source_name(tuning, (int)source));
+            return FAIL(error, "--config: %s %s waits for %s, which the recording does not hold",
+                        unit->kind->name, unit->name, source_name(tuning, (int)source));
     }
     return true;
 }

@@ -16,8 +16,8 @@
 static const char usage[] = "Usage: admitd -c FILE [--runtime-dir DIR] [--state-dir DIR]\n";
 static const char help[] =
     "\nMakes a stiff machine compliant: forces come in, setpoints go out, on a real-time tick.\n"
-    "It stays in the foreground. SIGHUP reloads FILE; SIGTERM brings every axis to rest and "
-    "exits.\n"
+    "It stays in the foreground. SIGHUP reloads FILE; SIGTERM brings every axis and arm to rest\n"
+    "and exits.\n"
     "\nOptions:\n"
     "  -c, --config FILE      The YAML configuration\n"
     "      --runtime-dir DIR  For sockets and retained setpoints (default: systemd's, else\n"

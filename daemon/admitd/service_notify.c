@@ -1,5 +1,6 @@
 #include "admitd/service_notify.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -38,21 +39,36 @@ static int64_t watchdog_timeout(void)
     return is_ours ? strtoll(timeout, NULL, 10) : 0;
 }
 
+/* As in "Axes: 2 running, 1 idle". */
+static void count_states(const struct board_view *view, struct unit_span span, struct buffer *out)
+{
+    int counts[STATE_COUNT] = {0};
+    for (int i = span.first; i < span.first + span.count; i++)
+        counts[(int)view_status(view, i)->state]++;
+    const char *plural = span.kind->list.key, *separator = ":";
+    buffer_printf(out, "%c%s", toupper((unsigned char)plural[0]), plural + 1);
+    for (int state = 0; state < STATE_COUNT; state++) {
+        if (counts[state]) {
+            buffer_printf(out, "%s %d %s", separator, counts[state], state_names[state]);
+            separator = ",";
+        }
+    }
+}
+
 static void update_status(struct service_notify *notify, const struct exchange *exchange)
 {
+    const struct engine_config *engine = &exchange->config->engine;
     struct board_view view;
-    int counts[STATE_COUNT] = {0};
+    struct buffer status = {0};
     view_init(&view, &exchange->board);
     view_read_outputs(&view, ALL_UNITS);
-    for (int i = 0; i < exchange->config->engine.unit_count; i++)
-        counts[(int)view_status(&view, i)->state]++;
+    for (int i = 0; i < engine->kind_count; i++) {
+        if (engine->kinds[i].count) {
+            buffer_printf(&status, "%s", status.size ? "; " : "STATUS=");
+            count_states(&view, engine->kinds[i], &status);
+        }
+    }
     view_free(&view);
-
-    struct buffer status = {0};
-    for (int state = 0; state < STATE_COUNT; state++)
-        if (counts[state])
-            buffer_printf(&status, "%s %d %s", status.size ? "," : "STATUS=Axes:", counts[state],
-                          state_names[state]);
     buffer_printf(&status, "%s%s", atomic_load(&exchange->is_realtime) ? "" : "; not real-time",
                   atomic_load(&exchange->reload_refused) ? "; the last reload was refused" : "");
     if (strcmp(status.data, notify->status) != 0) {

@@ -7,7 +7,7 @@
 struct service_notify {
     uint64_t last_tick;
     int64_t next_feed, next_extension;
-    char status[160];
+    char status[256];
 };
 
 /* Once ticks run and every transport listens. */

@@ -88,8 +88,8 @@ void log_stored_values(const struct value_store *store, const struct stored_valu
         const struct stored_value *entry = &values->at[i];
         if (entry->is_unused)
             log_message(LEVEL_WARNING,
-                        "%s: the set value %s is unused, as the file has no such axis; it is kept "
-                        "until 'admitctl unset %.*s'",
+                        "%s: the set value %s is unused, as the file has no such axis or arm; it "
+                        "is kept until 'admitctl unset %.*s'",
                         entry->path, entry->value, (int)strcspn(entry->path, "/"), entry->path);
         else
             log_message(LEVEL_NOTICE, "%s: %s was set, in place of the file's %s", entry->path,

@@ -81,7 +81,7 @@ class Client:
             raise Error(self._library.admit_error().decode())
 
     def close(self) -> None:
-        """An axis that is left with run set gets fault 1, and stops."""
+        """An axis or arm that is left with run set gets fault 1, and stops."""
         self._library.admit_close(self._pointer)
         self._pointer = None
 
@@ -123,7 +123,7 @@ class Client:
         return int(self._library.admit_missed_ticks(self._open))
 
     def claim(self, *axes: str) -> None:
-        """Become the one writer of these axes' inputs."""
+        """Become the one writer of the inputs of these axes or arms."""
         for axis in axes:
             _checked(self._library.admit_claim(self._open, axis.encode()))
 

@@ -334,7 +334,8 @@ bool bind_document(struct loader *loader, const struct node *root)
 {
     param_set_defaults(&config_root, loader->config);
     if (!root)
-        return REFUSE(loader, "", "", "the file is empty; it needs version, period and axes");
+        return REFUSE(loader, "", "",
+                      "the file is empty; it needs version, period, and axes or arms");
 
     /* First, since a newer version's keys would otherwise be reported as unknown. */
     const struct param *version = param_find(config_root.members, "version");

@@ -15,7 +15,7 @@ const char *const driver_names[DEVICE_DRIVER_COUNT + 1] = {
 
 static const struct param device_read_rows[] = {
     {TEXT_ROW("name", OWNER, name), .flags = REQUIRED | IDENTIFIER,
-     .help = "An axis connects to it as DEVICE/NAME"},
+     .help = "An axis or arm connects to it as DEVICE/NAME"},
     {DEVICE_ADDRESS_ROW},
     {ROW("table", CHOICE, OWNER, table), .fallback = "holding",
      .choices = (const char *const[]){"holding", "input", NULL},
@@ -51,7 +51,7 @@ const struct param device_rows[] = {
     {REGISTER_LIST("read", read_list, device_read_rows, MAX_DEVICE_VALUES), .flags = NAMED_ITEMS,
      .help = "Modbus: the values that are read from it"},
     {REGISTER_LIST("write", write_list, device_write_rows, MAX_DEVICE_VALUES),
-     .help = "The signals that are written to its holding registers, while their axis is valid. "
+     .help = "The signals that are written to its holding registers, while their unit is valid. "
              "For ur-rtde without an arm: six positions"},
     {ROW("writeFunction", INTEGER, OWNER, write_function), RANGE(6, 16),
      .help = "Modbus: 6 writes one register at a time. Omitted: 16"},

@@ -44,11 +44,23 @@ static void explain_oscillation(double detail, struct buffer *out)
                       direction_names[direction], direction < 3 ? "translation" : "rotation");
 }
 
+/* Its name has the other unit's kind in it. */
+static void explain_other_unit(const struct config *config, double detail, struct buffer *out)
+{
+    const struct unit_config *other =
+        config->engine.units[as_index(detail, config->engine.unit_count)];
+    buffer_printf(out, "fault %d (connected or grouped %s): %s %s has a fault", FAULT_OTHER_UNIT,
+                  other->kind->name, other->kind->name, other->name);
+}
+
 void explain_fault(const struct config *config, int unit, int fault, double detail,
                    struct buffer *out)
 {
     const struct unit_kind *kind = config->engine.units[unit]->kind;
-    const struct unit_config *other;
+    if (fault == FAULT_OTHER_UNIT) {
+        explain_other_unit(config, detail, out);
+        return;
+    }
     buffer_printf(out, "fault %d (%s): ", fault, fault_names[as_index(fault, FAULT_COUNT)]);
     if (kind->explain_fault && kind->explain_fault(fault, detail, out))
         return;
@@ -74,10 +86,6 @@ void explain_fault(const struct config *config, int unit, int fault, double deta
         break;
     case FAULT_OSCILLATION:
         explain_oscillation(detail, out);
-        break;
-    case FAULT_OTHER_UNIT:
-        other = config->engine.units[as_index(detail, config->engine.unit_count)];
-        buffer_printf(out, "%s %s has a fault", other->kind->name, other->name);
         break;
     case FAULT_SHUTDOWN:
         buffer_printf(out, "the daemon is stopping");

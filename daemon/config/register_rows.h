@@ -6,7 +6,7 @@
 
 #define SIGNAL_ROW                                                                                 \
     TEXT_ROW("signal", OWNER, signal),                                                             \
-        .flags = REQUIRED, .help = "A signal's path, or AXIS/control, AXIS/status or AXIS/tick"
+        .flags = REQUIRED, .help = "A signal's path, or UNIT/control, UNIT/status or UNIT/tick"
 #define TYPE_ROW                                                                                   \
     ROW("type", CHOICE, OWNER, type),                                                              \
         .choices = register_type_names,                                                            \

@@ -28,8 +28,9 @@ static bool choose_source(struct loader *loader, struct unit_config *unit)
         return check_transport(loader, unit->name, "source", unit->source);
     if (modbus && shm)
         return REFUSE(loader, unit->name, "source",
-                      "both transports are configured, so say which one writes this axis: modbus, "
-                      "shm or none");
+                      "both transports are configured, so say which one writes this %s: modbus, "
+                      "shm or none",
+                      unit->kind->name);
     unit->plan.source = modbus ? SOURCE_MODBUS : shm ? SOURCE_SHM : SOURCE_NONE;
     return true;
 }

@@ -103,7 +103,7 @@ bool validate_device(struct loader *loader, struct device_config *device)
     char path[FULL_PATH_SIZE];
     path_extend(path, "devices", device->name);
     if (config_find_unit(loader->config, device->name, loader->error) >= 0)
-        return REFUSE(loader, path, "name", "an axis has this name already");
+        return REFUSE(loader, path, "name", "an axis or arm has this name already");
     if (!check_keys(loader, path, device) || !check_address(loader, path, device) ||
         !check_sole_user(loader, path, device))
         return false;

@@ -31,8 +31,8 @@ static const struct signal unit_output_rows[] = {
      .help = "0 waiting, 1 running, 2 stopping, 3 faulted, 4 idle"},
     {OUTPUT("fault", U16, fault), AT(28, TELLS_STATUS), .help = "The latched fault's code, or 0"},
     {OUTPUT("faultDetail", NUMBER, fault_detail),
-     .help = "The value, source or unit that caused the fault. An arm's torque or angle is "
-             "negative"},
+     .help = "The value, source or unit that caused the fault. An arm's torque or angle has a "
+             "minus sign, to tell it from a force or a distance"},
     {OUTPUT("warnings", U32, warnings), AT(30, 0), .help = "One bit per clamp or rejected input"},
     {OUTPUT("valid", FLAG, valid), AT_BIT(0, 0, TELLS_STATUS), .help = "The setpoints may be used"},
     {OUTPUT("running", FLAG, running), AT_BIT(0, 1, TELLS_STATUS), .help = "The state is running"},

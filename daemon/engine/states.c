@@ -10,7 +10,7 @@ const char *const fault_names[FAULT_COUNT] = {
     "force over range",
     "following error",
     "oscillation",
-    "connected or grouped axis",
+    "connected or grouped unit",
     "shutdown",
     "numeric",
     "drive elsewhere",
@@ -27,7 +27,8 @@ const char *const refusal_words[REFUSAL_COUNT] = {
     [REFUSAL_NO_FAULT] = "no fault is latched",
     [REFUSAL_STILL_STOPPING] = "it or one of its group is still stopping",
     [REFUSAL_CAUSE_REMAINS] = "the cause of the fault is still there",
-    [REFUSAL_OTHER_UNIT] = "an axis that it is grouped or connected with cannot be cleared yet",
+    [REFUSAL_OTHER_UNIT] =
+        "an axis or arm that it is grouped or connected with cannot be cleared yet",
     [REFUSAL_REFERENCE_SILENT] =
         "the source of the reference position is silent, so it may be stale",
     [REFUSAL_NO_FORCE] = "no good force has been written",

@@ -138,7 +138,7 @@ bool flight_take(struct flight *flight, const struct scribe *scribe)
     if (!backlog_add(&flight->backlog, scribe->chunks.data, scribe->chunks.size) &&
         message->is_snapshot)
         log_limited(&flight->too_small, 3600, LEVEL_WARNING,
-                    "recorder/maxMegabytes is too small for one snapshot of these axes (%zu KiB)",
+                    "recorder/maxMegabytes is too small for one snapshot of these units (%zu KiB)",
                     scribe->chunks.size >> 10);
     if (message->is_snapshot)
         return false;

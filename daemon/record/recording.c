@@ -386,6 +386,6 @@ struct engine *recording_restore(const struct recording *recording, struct error
     if (ok && cursor.next == cursor.end && snapshot_finish(engine))
         return engine;
     engine_destroy(engine);
-    damaged(recording, "a snapshot is not a state of these axes", error);
+    damaged(recording, "a snapshot is not a state of these units", error);
     return NULL;
 }

@@ -19,7 +19,7 @@ static const char introduction[] =
     "- A key that takes arithmetic may be written as in `20*pi/180`.\n"
     "- A key marked *restart* cannot change while the daemon runs. The others take effect on a "
     "reload or `admitctl set`.\n"
-    "- In a path, an axis's name stands for `axes`: `x/admittance/massLookup/y`.\n";
+    "- In a path, a unit's name stands for `axes` or `arms`: `x/admittance/massLookup/y`.\n";
 
 static void print_signal(const struct signal_entry *entry)
 {

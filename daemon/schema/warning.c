@@ -37,7 +37,7 @@ const struct warning_text warning_texts[WARNING_COUNT] = {
                                 "run is set, but no start position is known: write "
                                 "referencePVA/position or configure startPosition"},
     [WARN_SOURCE_SILENT] = {"sourceSilent", "run is set, but a source of this axis is silent, or "
-                                            "an axis that it needs is waiting or faulted"},
+                                            "an axis or arm that it needs is waiting or faulted"},
     [WARN_BAD_SWITCH] = {"badSwitch", "a switch or the heartbeat" KEPT},
     [WARN_RUN_NEEDS_EDGE] =
         {"runNeedsEdge", "run was already set at the start or when the fault was cleared: clear it "

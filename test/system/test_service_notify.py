@@ -7,6 +7,7 @@ import socket
 
 import pytest
 
+from arm_example import example
 from harness import PATIENCE, axis, configuration, start_pushing, with_shm
 
 
@@ -31,6 +32,16 @@ def test_it_says_ready_and_feeds_the_watchdog_on_an_abstract_socket(make_daemon,
         env={**os.environ, "NOTIFY_SOCKET": f"@{name}", "WATCHDOG_USEC": "400000"})
     heard = heard_until(systemd, b"WATCHDOG=1", 2)
     assert heard[0].startswith(b"STATUS=Axes: 1 ") and heard[1] == b"READY=1"
+
+
+@pytest.mark.parametrize("axes, line", [
+    ([], b"STATUS=Arms: 1 waiting"),
+    ([axis(), axis("y")], b"STATUS=Axes: 2 waiting; Arms: 1 waiting")])
+def test_the_status_line_counts_each_kind_of_unit(make_daemon, systemd, axes, line):
+    daemon = make_daemon(example({"sharedMemory": {"enable": True}, "axes": axes}))
+    systemd.bind(str(daemon.runtime_dir / "notify"))
+    daemon.start(env={**os.environ, "NOTIFY_SOCKET": systemd.getsockname()})
+    assert systemd.recv(256).removesuffix(b"; not real-time") == line
 
 
 @pytest.mark.parametrize("watchdog", [{}, {"WATCHDOG_USEC": "400000", "WATCHDOG_PID": "1"}],

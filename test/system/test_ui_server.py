@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from arm_example import START, example
 from harness import (FAULTED, FORCE, PATIENCE, POSITION, ROOT, VELOCITY, admitctl, axis,
                      configuration, free_port, start_pushing, wait_until, with_shm)
 from ui_client import Server
@@ -304,6 +305,14 @@ def test_an_arm_is_predicted_from_its_present_pose(start_daemon):
                          ["arm/twist/x"])
     assert answer["running"]["response"]["rows"][1000][1] == pytest.approx(-6 / 120, rel=1e-3)
     assert answer["changed"]["response"]["rows"][1000][1] == pytest.approx(-6 / 240, rel=1e-3)
+
+
+def test_an_arms_prediction_names_the_wall_that_held_it(start_daemon):
+    daemon = start_daemon(example(startPosition=START, world={},
+                                  workspace={"max": [2, 0.05, 2]}))
+    with Server(daemon.runtime_dir, *ANY_PORT) as server:
+        answer = preview(server, {}, "arm", "hand/fy", 12, ["arm/twist/y"])
+    assert "it is held back by workspace/max y" in answer["running"]["response"]["notes"]
 
 
 def test_a_preview_says_what_check_and_set_would(daemon, server, tmp_path):

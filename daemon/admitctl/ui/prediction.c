@@ -129,19 +129,26 @@ static void take_live_inputs(struct input_frame *frame, const struct engine_conf
     }
 }
 
-static json_t *notes_on(const struct config *config, int unit, const struct unit_outputs *last,
-                        uint64_t warnings)
+/* In the tick that raises them, as only then do the signals say what holds an arm back. */
+static void note_warnings(json_t *notes, const struct unit *unit, uint64_t warnings)
 {
-    json_t *notes = json_array();
-    FOR_EACH_BIT (bit, warnings)
-        json_array_append_new(notes, json_string(warning_texts[bit].words));
+    FOR_EACH_BIT (bit, warnings) {
+        struct buffer words = {0};
+        explain_warning(unit->config, unit->signals, (int)bit, &words);
+        json_array_append_new(notes, text_json(words.data));
+        buffer_free(&words);
+    }
+}
+
+static void note_fault(json_t *notes, const struct config *config, int unit,
+                       const struct unit_outputs *last)
+{
     if (last->fault != FAULT_NONE) {
         struct buffer words = {0};
         explain_fault(config, unit, (int)last->fault, last->fault_detail, &words);
         json_array_append_new(notes, text_json(words.data));
         buffer_free(&words);
     }
-    return notes;
 }
 
 static json_t *simulate(const struct config *config, int unit, const struct push *push,
@@ -160,13 +167,15 @@ static json_t *simulate(const struct config *config, int unit, const struct push
     if (push->live && all_have_started(&config->engine, push->live))
         follow_setpoints(frame, &config->engine, push->live);
 
-    json_t *rows = json_array();
-    uint64_t warnings = 0;
+    json_t *rows = json_array(), *notes = json_array();
+    const struct unit *pushed = &engine->units[unit];
+    uint64_t noted = 0;
     long ticks = lround(push->seconds / config->period), stride = ticks / (MAX_ROWS + 1) + 1;
     for (long tick = 0; tick < ticks; tick++) {
         engine_step(engine, frame);
         follow_setpoints(frame, &config->engine, engine->signals);
-        warnings |= warnings_in(engine->units[unit].out);
+        note_warnings(notes, pushed, warnings_in(pushed->out) & ~noted);
+        noted |= warnings_in(pushed->out);
         if (tick % stride)
             continue;
         json_t *row = json_pack("[f]", (double)tick * config->period);
@@ -174,8 +183,8 @@ static json_t *simulate(const struct config *config, int unit, const struct push
             json_array_append_new(row, json_real(engine_signal(engine, outputs[i])));
         json_array_append_new(rows, row);
     }
-    json_t *response = json_pack("{so so}", "rows", rows, "notes",
-                                 notes_on(config, unit, engine->units[unit].out, warnings));
+    note_fault(notes, config, unit, pushed->out);
+    json_t *response = json_pack("{so so}", "rows", rows, "notes", notes);
     free(frame);
     engine_destroy(engine);
     return response;

@@ -114,7 +114,7 @@ static enum shm_answer claim(struct client *client, uint32_t index, struct error
     struct shm_server *server = client->server;
     const struct config *config = server->exchange->config;
     if (index >= (uint32_t)config->engine.unit_count) {
-        error_set(error, "there is no axis number %u", index);
+        error_set(error, "there is no axis or arm number %u", index);
         return SHM_REFUSED;
     }
     const struct unit_config *unit = config->engine.units[index];
