@@ -436,18 +436,27 @@ def test_the_drawn_arm_ends_where_the_daemon_has_its_tool(start_daemon, show):
                     ".getImageData(0, 0, c.width, c.height).data.some((byte) => byte)")
 
 
-def test_an_arms_stiffness_operates_at_its_distance_from_the_target(start_daemon, show):
-    found = show(start_daemon(with_arm()), "tuning").in_module("kinds", """
+@pytest.mark.parametrize("frame, free, expected", [
+    ("base", "all", [0.5, 0.2, 0.05, 0.3]), ("base", "[x, z, ry, rz]", [0.3, 0, 0.03, 0.3]),
+    ("tool", "[x, ry]", [0.4 * math.cos(0.2), 0.2, 0.04 * math.cos(0.2) + 0.1 * math.sin(0.2), 0])])
+def test_an_arms_tables_operate_in_the_directions_that_yield(start_daemon, show, frame, free,
+                                                             expected):
+    """The target is a quarter turn about z, and the tool 0.2 rad further about the base's x."""
+    found = show(start_daemon(with_arm()), "tuning").in_module("kinds", f"""
+        const keys = {{frame: '{frame}', free: '{free}'}};""" + """
         const {values} = await (await import('./api.js')).getJson('values', {unit: 'arm'});
-        const at = () => ['translation', 'rotation'].map(
-            (part) => m.tableInput(`${part}/stiffnessLookup`, values, () => undefined));
-        const without = at();
+        const at = (table) => ['translation', 'rotation'].map(
+            (part) => m.tableInput(`${part}/${table}Lookup`, values, (key) => keys[key]));
+        const without = at('stiffness'), half = Math.SQRT1_2;
+        const [sine, cosine] = [half * Math.sin(0.1), half * Math.cos(0.1)];
         Object.assign(values, {
             'target/x': values['pose/x'] + 0.3, 'target/y': values['pose/y'] - 0.4,
-            'target/z': values['pose/z'], 'target/qw': 1, 'pose/qx': Math.sin(0.1), 'pose/qy': 0,
-            'pose/qz': 0, 'pose/qw': Math.cos(0.1)});
-        return [...without, ...at()];""")
-    assert found == pytest.approx([0, 0, 0.5, 0.2])
+            'target/z': values['pose/z'], 'target/qz': half, 'target/qw': half,
+            'pose/qx': sine, 'pose/qy': -sine, 'pose/qz': cosine, 'pose/qw': cosine,
+            'twist/x': 0.03, 'twist/y': 0.04, 'twist/z': 0.1, 'jog/z': 0.1,
+            'twist/rx': 0, 'twist/ry': 0, 'twist/rz': 0.3});
+        return [...without, ...at('stiffness'), ...at('damping')];""")
+    assert found == pytest.approx([0, 0, *expected], abs=1e-9)
 
 
 def test_on_a_tablet_all_fits_and_every_control_has_a_name(start_daemon, show):

@@ -62,6 +62,15 @@ export function poseFrame(position, quaternion) {
   return [...turn(unit(axis), angle).slice(0, 3), position];
 }
 
+/** The shorter turn from one quaternion to another, as its axis times its angle.
+ * @param {Vec} from @param {Vec} to */
+export function turnBetween(from, to) {
+  const [a, b] = [from.slice(0, 3), to.slice(0, 3)], cosine = dot(from, to);
+  const sine = step(step(cross(a, b), from[3], b), -to[3], a);
+  const angle = 2 * Math.atan2(Math.hypot(...sine), Math.abs(cosine));
+  return step([0, 0, 0], cosine < 0 ? -angle : angle, unit(sine));
+}
+
 /**
  * @typedef {object} ChainEntry
  * @property {string} name

@@ -1,11 +1,13 @@
 // What the schema cannot say: which signals matter most, and what each table is read against.
 // All of it goes by the signals that a unit has, so an unknown kind merely gets less.
 
-import {keyOf, numbersOf, parentOf} from './format.js';
+import {itemsOf, keyOf, numbersOf, parentOf} from './format.js';
+import {BASE, inverse, poseFrame, rotate, step, turnBetween} from './geometry.js';
 
 export const POSITION = 'admittance/outputPVA/position';
 export const VELOCITY = 'admittance/outputPVA/velocity';
 export const XYZ = ['x', 'y', 'z'];
+const DIRECTIONS = [...XYZ, 'rx', 'ry', 'rz'];
 
 const FAVOURITES = [
   'admittance/sensedForce', VELOCITY, POSITION, 'actuator/demand', 'actuator/position',
@@ -35,25 +37,37 @@ export function pushesOf(signals) {
 }
 
 /**
- * How far and by what angle an arm's tool is from its target; 0 with no target.
- * @param {Record<string, number>} values
+ * An arm's tables go by the length of a vector in the directions of its frame that yield.
+ * @param {Record<string, number>} values @param {(path: string) => string | undefined} valueOf
  */
-function deflection(values) {
-  const [pose, target] = ['pose', 'target'].map(
-    (name) => [...XYZ, 'w'].map((member) => values[`${name}/q${member}`]));
-  const length = Math.hypot(...target);
-  if (length === 0) return {distance: 0, angle: 0};
-  const cosine = pose.reduce((sum, member, i) => sum + member * target[i], 0) / length;
+function armTableInputs(values, valueOf) {
+  const vector = (/** @type {string} */ start) => XYZ.map((axis) => values[start + axis]);
+  const quaternion = (/** @type {string} */ name) => [...vector(`${name}/q`), values[`${name}/qw`]];
+  const [pose, target] = [quaternion('pose'), quaternion('target')];
+  const fromBase = valueOf('frame') === 'tool' ? inverse(poseFrame([0, 0, 0], pose)) : BASE;
+  const free = itemsOf(valueOf('free'));
+  const yields = DIRECTIONS.map((name, bit) =>
+    (free.includes('all') || free.includes(name)) && !(values.contactDirections >> bit & 1));
+  const length = (/** @type {Vec} */ inFrame, /** @type {number} */ first) =>
+    Math.hypot(...inFrame.filter((_, i) => yields[first + i]));
+  const speed = (/** @type {string} */ prefix, /** @type {number} */ first) => length(
+    step(rotate(fromBase, vector(`twist/${prefix}`)), -1, vector(`jog/${prefix}`)), first);
+  const deflection = (/** @type {Vec} */ inBase, /** @type {number} */ first) =>
+    target.some(Boolean) ? length(rotate(fromBase, inBase), first) : 0;
   return {
-    distance: Math.hypot(...XYZ.map((axis) => values[`pose/${axis}`] - values[`target/${axis}`])),
-    angle: 2 * Math.acos(Math.min(1, Math.abs(cosine))),
+    'translation/massLookup': values.actuatorVirtualMass,
+    'rotation/massLookup': values.actuatorVirtualMass,
+    'translation/dampingLookup': speed('', 0),
+    'rotation/dampingLookup': speed('r', 3),
+    'translation/stiffnessLookup': deflection(step(vector('pose/'), -1, vector('target/')), 0),
+    'rotation/stiffnessLookup': deflection(turnBetween(target, pose), 3),
   };
 }
 
 /**
  * A table's usual input; NaN if it is not known.
  * @param {string} table its path below the unit @param {Record<string, number>} values
- * @param {(path: string) => string | undefined} valueOf a parameter below the unit
+ * @param {(path: string) => string | undefined} valueOf a parameter of the tuning in use
  */
 export function tableInput(table, values, valueOf) {
   const position = values[POSITION], velocity = values[VELOCITY];
@@ -61,8 +75,6 @@ export function tableInput(table, values, valueOf) {
     [...numbersOf(valueOf(`admittance/positionIntegrator/${key}`)), none][0];
   const below = position - end('outputMin', -Infinity);
   const above = end('outputMax', Infinity) - position;
-  const size = (/** @type {string} */ start) =>
-    Math.hypot(...XYZ.map((axis) => values[start + axis]));
   /** @type {Record<string, number>} */
   const inputs = {
     'sensor/loadLookup': position,
@@ -73,12 +85,7 @@ export function tableInput(table, values, valueOf) {
     'admittance/positionCoefficientLookup': position,
     'admittance/positionLimitLookup': Math.min(below, above),
     'admittance/velocityLimiterLookup': velocity < 0 ? below : above,
-    'translation/massLookup': values.actuatorVirtualMass,
-    'rotation/massLookup': values.actuatorVirtualMass,
-    'translation/dampingLookup': size('twist/'),
-    'rotation/dampingLookup': size('twist/r'),
-    'translation/stiffnessLookup': deflection(values).distance,
-    'rotation/stiffnessLookup': deflection(values).angle,
+    ...'twist/x' in values ? armTableInputs(values, valueOf) : {},
   };
   // A preset's table is read against the same as the unit's own.
   return Number(inputs[`${keyOf(parentOf(table))}/${keyOf(table)}`]);

@@ -127,6 +127,14 @@ class Tuning {
     return !overriding || overriding.isInherited;
   }
 
+  /** The active preset's, or else the unit's own.
+   * @param {string} path below the unit */
+  valueInUse(path) {
+    const inPreset = `${link.unit}/presets/${this.activePreset}/${path}`;
+    return this.draft.runningValue(
+      this.draft.running.has(inPreset) ? inPreset : `${link.unit}/${path}`);
+  }
+
   filter() {
     this.nothingFound.hidden =
       filterForm(this.sections, this.search.value.trim(), this.showsFixed.checked);
@@ -159,7 +167,7 @@ class Tuning {
       const {path: table} = field.parameter;
       field.editor.operateAt(!live || !this.isInUse(table) ? NaN
         : driver ? Number(live.values[driver.path]) : tableInput(table, live.values,
-          (path) => this.draft.runningValue(`${link.unit}/${path}`)));
+          (path) => this.valueInUse(path)));
     }
   }
 
