@@ -149,7 +149,7 @@ static void lay_out_members(const struct page *page, const struct status_row *ro
                       cell_of(json_object_get(object, row->members[i]), 1, 4).text);
         if (i + 1 < count && (i != 2 || count <= 4))
             continue;
-        line(page, TONE_PLAIN, "  %-9s%s%s%s", i <= 2 || count <= 4 ? row->key : "", text.data,
+        line(page, TONE_PLAIN, "  %-12s%s%s%s", i <= 2 || count <= 4 ? row->key : "", text.data,
              unit ? " " : "", unit ? unit : "");
         buffer_clear(&text);
     }
@@ -169,7 +169,7 @@ static void lay_out_row(const struct page *page, const struct status_row *row,
     for (size_t i = 0; row->members && i < json_array_size(value); i++)
         buffer_printf(&text, " %9.4f", number_at(json_array_get(value, i), row->members[0]));
     if (text.size)
-        line(page, TONE_PLAIN, "  %-9s%s", row->key, text.data);
+        line(page, TONE_PLAIN, "  %-12s%s", row->key, text.data);
     buffer_free(&text);
 }
 

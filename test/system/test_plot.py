@@ -55,6 +55,13 @@ def test_columns_by_name_or_path_and_warnings_in_words(tmp_path):
     assert "other" not in words
 
 
+@pytest.mark.parametrize("column, is_flat", [("arm/sensedWrench/tx", True), ("charge", False)])
+def test_rounding_in_one_of_our_signals_is_drawn_flat(tmp_path, column, is_flat):
+    [stroke] = strokes_in(plot(tmp_path, f"time,{column}\n0,2e-16\n1,-2e-16\n2,0\n"))[-1:]
+    heights = [y for _, y in stroke]
+    assert (max(heights) - min(heights) < 1) == is_flat
+
+
 def test_a_column_of_remarks_is_left_out(tmp_path):
     words = words_in(plot(tmp_path, "time,a,Remarks\n0,1,\n1,2,checked\n2,3,4\n"))
     assert "a" in words and "Remarks" not in words

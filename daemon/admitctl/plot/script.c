@@ -197,7 +197,10 @@ static void put_names(struct buffer *script, const char *const *names, int count
 static void put_scale(struct buffer *script, const struct panel *panel)
 {
     double size = fmax(fabs(panel->low), fabs(panel->high)), span = panel->high - panel->low;
-    double room = span > 0       ? fmax(0.08 * span, fmax(1e-9 * size, 1e-30))
+    /* Such as the torque of a pure force, which must not be blown up to look like a signal. */
+    bool is_rounding = panel->first->signal && size < 1e-12;
+    double room = is_rounding    ? 1
+                  : span > 0     ? fmax(0.08 * span, fmax(1e-9 * size, 1e-30))
                   : size > 1e-30 ? 0.1 * size
                                  : 1;
     double step = plot_round_step(span + 2 * room);
