@@ -135,7 +135,7 @@ static const struct message_case refusals[] = {
     {REGISTERS("{signal: x/state, ^scale: 2}"), "modbus/registers/1/scale", "cannot be scaled"},
     {DEVICE("read: [^{name: f}]"), "devices/d/read/f/address", "first entry needs one"},
     {DEVICE("^unit: 250"), "devices/d/unit", "reserved"},
-    {BESIDE("devices: [{^name: x, address: a}]"), "devices/x/name", "an axis has this name"},
+    {BESIDE("devices: [{^name: x, address: a}]"), "devices/x/name", "an axis or arm has this name"},
 };
 
 static const struct message_case warnings[] = {
