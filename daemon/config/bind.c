@@ -1,3 +1,4 @@
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -222,6 +223,23 @@ static bool bind_members(struct loader *loader, const struct param *group, const
     return true;
 }
 
+/* The largest becomes y, so that perDirection only ever scales, whatever is set or inherited. */
+static bool bind_per_direction(struct loader *loader, const struct param *row,
+                               const struct node *node, struct table_params *table,
+                               const char *path)
+{
+    struct numbers *values = param_field(row, table);
+    if (!bind_several(loader, row, node, values, path))
+        return false;
+    double largest = 0;
+    for (int i = 0; i < values->count; i++)
+        largest = fmax(largest, values->at[i]);
+    for (int i = 0; i < values->count; i++)
+        values->at[i] = largest > 0 ? values->at[i] / largest : 1;
+    table->y = (struct numbers){.count = 1, .at = {largest}};
+    return true;
+}
+
 static bool bind_group(struct loader *loader, const struct param *group, const struct node *node,
                        void *members, const char *path)
 {
@@ -231,12 +249,9 @@ static bool bind_group(struct loader *loader, const struct param *group, const s
         return bind_members(loader, group, node, members, path);
 
     const struct param *each = param_find(group->members, "perDirection");
-    if (each && node->kind == NODE_SEQUENCE) {
-        param_set_defaults(group, members);
-        return bind_several(loader, each, node, param_field(each, members), path);
-    }
+    bool is_per_direction = each && node->kind == NODE_SEQUENCE && node->count;
     /* A table cut off in mid-save must not turn into its default. */
-    if (node->kind == NODE_SEQUENCE || node_is_blank(node))
+    if ((node->kind == NODE_SEQUENCE && !is_per_direction) || node_is_blank(node))
         return REFUSE_AT(loader, node, path, "a table is one number, or {x: [...], y: [...]}");
     if (node->kind == NODE_MAPPING)
         return bind_members(loader, group, node, members, path);
@@ -249,6 +264,8 @@ static bool bind_group(struct loader *loader, const struct param *group, const s
         table->x = old.x;
         table->point_count = old.point_count;
     }
+    if (is_per_direction)
+        return bind_per_direction(loader, each, node, table, path);
     const struct param *y = param_find(group->members, "y");
     return node_is_null(node) || bind_several(loader, y, node, param_field(y, members), path);
 }

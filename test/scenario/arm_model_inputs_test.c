@@ -121,7 +121,7 @@ START_TEST(tables_factors_and_directions_set_the_feel)
     ck_assert_double_eq_tol(speed_under(bed, push(0, 0, 12)), 0.025, 1e-6);
     bed->inputs.damping_factor = 2;
     ck_assert_double_eq_tol(speed_under(bed, push(0, 12, 0)), 0.025, 1e-6);
-    bed_retune(bed, "translation/dampingLookup/y=; translation/dampingLookup/perDirection=60 1 1");
+    bed_retune(bed, "translation/dampingLookup/y=1; translation/dampingLookup/perDirection=60 1 1");
     ck_assert_double_eq_tol(speed_under(bed, push(12, 0, 0)), 0.1, 1e-5);
 
     bed_retune(bed, "translation/dampingLookup/x=0 1; translation/dampingLookup/y=1 3;"

@@ -34,6 +34,28 @@ def test_check_shows_the_chain_and_the_feel(tmp_path):
     assert "rotation" not in printed
 
 
+def test_a_list_gives_the_same_values_in_the_file_in_a_preset_and_when_set(start_daemon, tmp_path):
+    curve = {"x": [0, 1], "y": [200, 300], "gain": 2}
+    daemon = start_daemon(example(
+        translation=FEEL | {"dampingLookup": [120, 120, 400], "stiffnessLookup": [0, 0, 0]},
+        presets=[{"name": "soft", "translation": {"dampingLookup": [50, 60, 70]}},
+                 {"name": "curved", "translation": {"dampingLookup": curve}}],
+        free=["x", "y", "z"]))
+
+    def dampings():
+        (tmp_path / "dump.yaml").write_text(daemon.ctl("dump").stdout)
+        report = admitctl("check", tmp_path / "dump.yaml").stdout
+        return re.findall(r"damping D +(.*) N s/m", report)
+
+    assert dampings()[:2] == ["120 to 400", "50 to 70"]
+    daemon.ctl("set", "arm/translation/dampingLookup", "[90, 30, 30]",
+               "arm/presets/curved/translation/dampingLookup", "[10, 20, 40]")
+    assert dampings() == ["30 to 90", "50 to 70", "10 to 40"]
+    daemon.stop()
+    daemon.start()
+    assert dampings() == ["30 to 90", "50 to 70", "10 to 40"]
+
+
 @pytest.mark.parametrize("changes, key, words", [
     ({"payload": None}, "payload/mass", "sinks"),
     ({"workspace": None}, "workspace", "no walls"),

@@ -33,7 +33,8 @@ static const char *const sound[] = {
     THREE_JOINTS GUIDING JOINT_LIMITS,
     NO_JOINTS GUIDING,
     SIX_JOINTS "joints/maxAcceleration=.inf; free=x y z; translation/maxVelocity=.inf;"
-               "translation/massLookup/perDirection=8 8 20; translation/dampingLookup/y=0",
+               "translation/massLookup/y=8; translation/massLookup/perDirection=1 1 2.5; "
+               "translation/dampingLookup/y=0",
 };
 
 START_TEST(a_sound_arm_passes_without_a_word)
@@ -56,6 +57,8 @@ static const struct finding refusals[] = {
     {GOOD "translation/massLookup/y=0", "translation/massLookup/y", "above 0"},
     {GOOD "translation/massLookup/perDirection=1 0 1", "translation/massLookup/perDirection",
      "free"},
+    {GOOD "translation/stiffnessLookup/perDirection=500 500 100",
+     "translation/stiffnessLookup/perDirection", "as a list"},
     {GOOD "rotation/stiffnessLookup/y=-1", "rotation/stiffnessLookup/y", "add energy"},
     {GOOD "joints/maxVelocity=1 1", "joints/maxVelocity", "each of the 6 joints"},
     {GOOD "joints/minPosition=2.1", "joints", "joint 2 (shoulder) has no travel"},

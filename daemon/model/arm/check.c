@@ -161,7 +161,11 @@ static bool check_table(struct checker *checker, enum arm_table which,
     struct lookup lookup;
     if (!has_count(checker, "perDirection", &table->per_direction, 3))
         return false;
-    arm_table_prepare(&lookup, table);
+    if (table->per_direction.count && !table->table.y.count)
+        return REFUSE(checker, "perDirection",
+                      "it scales y, which is missing; for a value in each direction, write the "
+                      "whole table as a list, such as [120, 120, 400]");
+    lookup_prepare(&lookup, &table->table);
     if (lookup.count == 0 && needed && which != ARM_STIFFNESS)
         return REFUSE(checker, "", "this table is missing, or has no points; it needs a value");
     for (int i = 0; i < lookup.count; i++)

@@ -153,7 +153,7 @@ static void prepare_feel(struct arm_model *model, enum screw_part part,
 {
     struct lookup *tables = model->tables[part];
     for (int table = 0; table < ARM_TABLE_COUNT; table++) {
-        arm_table_prepare(&tables[table], &feel->tables[table]);
+        lookup_prepare(&tables[table], &feel->tables[table].table);
         model->per_direction[table].part[part] =
             numbers_vec3(&feel->tables[table].per_direction, 1);
     }

@@ -81,7 +81,8 @@ static const struct param payload_rows[] = {
 /* A table's own rows, and one more. */
 static struct param arm_table_rows[16] = {
     {ROW("perDirection", NUMBERS, struct arm_table_params, per_direction), NOT_NEGATIVE,
-     .help = "Scales the table along x, y and z of frame; with no y, these are the values"},
+     .help = "Scales the table along x, y and z of frame. For three plain values, write the whole "
+             "table as a list"},
 };
 
 /* Before the constructors with no priority, one of which counts these rows. */
@@ -342,13 +343,4 @@ struct vec3 arm_gravity(const struct arm_params *params)
 {
     return params->gravity.count ? numbers_vec3(&params->gravity, 0)
                                  : (struct vec3){0, 0, -9.80665};
-}
-
-void arm_table_prepare(struct lookup *lookup, const struct arm_table_params *params)
-{
-    lookup_prepare(lookup, &params->table);
-    if (params->table.y.count == 0 && params->per_direction.count) {
-        lookup->count = 1;
-        lookup->points[0].y = params->table.gain;
-    }
 }

@@ -173,6 +173,3 @@ struct transform placement_transform(const struct placement_params *placement);
 
 /* In the base frame, in m/s². */
 struct vec3 arm_gravity(const struct arm_params *params);
-
-/* An arm's table may be given for each direction alone, and is then 1. */
-void arm_table_prepare(struct lookup *lookup, const struct arm_table_params *params);
