@@ -458,22 +458,6 @@ START_TEST(it_slides_along_a_joint_limit)
     bed_destroy(bed);
 }
 
-START_TEST(the_acceleration_limit_holds_in_corners_with_no_jerk_limit)
-{
-    struct random random = random_seeded(_i / 2);
-    struct bed *bed = create(_i % 2, "translation/maxAcceleration=0.7;", BOX);
-    double hardest = 0;
-    while (bed->ticks < 10000) {
-        bed->hand = random_load(&random, 70, 4);
-        for (int left = 5 + random_below(&random, 1200); left > 0; left--) {
-            bed_tick(bed);
-            hardest = fmax(hardest, vec3_length(bed->acceleration.linear));
-        }
-    }
-    ck_assert_double_eq_tol(hardest / 0.7, 1, 0.01);
-    bed_destroy(bed);
-}
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_limits_hold_together_under_shoves, 0, 3 * COUNT_OF(variants));
@@ -495,5 +479,4 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, it_slides_along_a_wall_and_leaves_it_at_once, 0, ALL_ARMS);
     tcase_add_loop_test(tests, a_steady_push_into_full_stretch_does_not_make_it_ring, 0, 6);
     tcase_add_loop_test(tests, it_slides_along_a_joint_limit, 0, 2);
-    tcase_add_loop_test(tests, the_acceleration_limit_holds_in_corners_with_no_jerk_limit, 0, 8);
 }

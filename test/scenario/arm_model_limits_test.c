@@ -134,6 +134,28 @@ START_TEST(the_tool_point_stays_in_its_workspace)
     bed_destroy(bed);
 }
 
+static void watch_accelerations(const struct bed *bed, double *worst)
+{
+    for (int part = 0; part < SCREW_PARTS; part++)
+        *worst = fmax(*worst, vec3_length(bed->acceleration.part[part]) /
+                                  bed->model.agility.acceleration[part]);
+}
+
+/* Seeds 10 and 18 lead along the stand-off with several joints at their acceleration limit. */
+START_TEST(the_tools_acceleration_limit_holds_at_walls_and_at_the_stand_off)
+{
+    static const char *const variants[] = {
+        "translation/maxAcceleration=0.7", BOX "translation/maxAcceleration=0.7",
+        BOX "translation/maxAcceleration=1; rotation/maxAcceleration=4; joints/maxAcceleration=1.5",
+        BOX "translation/maxAcceleration=1; rotation/maxAcceleration=4; free=x y z rz"};
+    struct random random = random_seeded(10 + 4 * (_i / 8));
+    struct bed *bed = bed_create("%s %s", bed_arms[_i % FULL_ARMS], variants[_i / FULL_ARMS % 4]);
+    double hardest = 0;
+    shove(bed, &random, 20, watch_accelerations, &hardest);
+    ck_assert_double_eq_tol(hardest, 1, 0.02);
+    bed_destroy(bed);
+}
+
 static void assert_held_by(const struct bed *bed, const char *words)
 {
     struct buffer text = {0};
@@ -240,6 +262,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, locked_directions_hold, 0, 72);
     tcase_add_loop_test(tests, locks_hold_at_full_stretch, 0, 12);
     tcase_add_loop_test(tests, the_tool_point_stays_in_its_workspace, 0, 16);
+    tcase_add_loop_test(tests, the_tools_acceleration_limit_holds_at_walls_and_at_the_stand_off, 0,
+                        24);
     tcase_add_loop_test(tests, it_slides_along_a_wall_and_leaves_it_at_once, 0, NIMBLE_ARMS);
     tcase_add_test(tests, it_slides_along_a_joint_limit_and_nothing_winds_up);
     tcase_add_test(tests, seven_joints_go_on_past_a_joint_limit);

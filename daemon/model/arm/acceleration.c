@@ -2,10 +2,32 @@
 
 #include "schema/warning.h"
 
-/* The share of a joint's acceleration limit that merely keeping the tool's course may take. */
+/* The share of an acceleration limit that merely keeping the tool's course may take. */
 #define BEND_SHARE 0.5
 /* How far a joint may go in a stop from the stand-off, in rad; further out, by the square. */
 #define SWEEP_AT_STAND_OFF 0.12
+
+static struct screw twist_change(const struct follower *follower, const double *x)
+{
+    return screw_sub(follower_stands(follower, x) ? (struct screw){0} : follower_twist(follower, x),
+                     follower->motion->twist);
+}
+
+struct tool_load follower_tool_load(const struct follower *follower, const double *x)
+{
+    const struct arm_work *work = follower->work;
+    struct screw change = twist_change(follower, x);
+    struct tool_load load = {0};
+    for (int part = 0; part < SCREW_PARTS; part++) {
+        double length = vec3_length(change.part[part]);
+        double most = work->agility->acceleration[part] * work->dt;
+        if (length / most > load.share) {
+            load = (struct tool_load){.share = length / most};
+            load.gradient.part[part] = vec3_scale(1 / (length * most), change.part[part]);
+        }
+    }
+    return load;
+}
 
 /* Near a singularity, a stop that sweeps the joints far would go where no gradient foretells. */
 static double sweep_share(const struct follower *follower)
@@ -20,8 +42,9 @@ static double sweep_share(const struct follower *follower)
 }
 
 /*
- * Keeping the tool on its course takes joint acceleration, with the square of the speed. Where that
- * would leave too little to steer and brake with, the arm gains no more speed, or gives some up.
+ * Keeping to a course or sliding along a limit takes acceleration, with the square of the speed.
+ * Where too little would be left to steer and brake with, the arm gains no more speed, or gives
+ * some up.
  */
 static void slow_for_bends(const struct follower *follower, const double *onward, double *x)
 {
@@ -30,7 +53,10 @@ static void slow_for_bends(const struct follower *follower, const double *onward
     for (int i = 0; i < follower->count; i++)
         used = greater(used, fabs(onward[i] - follower->motion->velocity[i]) /
                                  work->agility->joint_acceleration[i]);
-    used = greater(used * work->rate, BEND_SHARE * sweep_share(follower));
+    used *= work->rate;
+    if (limits_tool_acceleration(work->agility) && !limits_jerk(work->agility))
+        used = greater(used, follower_tool_load(follower, onward).share);
+    used = greater(used, BEND_SHARE * sweep_share(follower));
     /* Smoothed, as slowing down eases the very braking that it is measured with. */
     *load = flush_tiny(*load + work->model->factor_share / 2 * (lesser(used, 1) - *load));
     if (*load < BEND_SHARE / 10)
@@ -48,13 +74,7 @@ static bool within_accelerations(const struct follower *follower, const double *
     for (int i = 0; i < follower->count; i++)
         if (fabs(x[i] - follower->motion->velocity[i]) > agility->joint_acceleration[i] * work->dt)
             return false;
-    if (lesser(agility->acceleration[LINEAR], agility->acceleration[ANGULAR]) == INFINITY)
-        return true;
-    struct screw change =
-        screw_sub(follower_stands(follower, x) ? (struct screw){0} : follower_twist(follower, x),
-                  follower->motion->twist);
-    return vec3_share_within(change.linear, agility->acceleration[LINEAR] * work->dt) == 1 &&
-           vec3_share_within(change.angular, agility->acceleration[ANGULAR] * work->dt) == 1;
+    return !limits_tool_acceleration(agility) || follower_tool_load(follower, x).share <= 1;
 }
 
 static void find_onward(struct follower *follower, double *onward)
@@ -109,11 +129,9 @@ bool follower_spare_tool(const struct follower *follower, double *x)
 {
     const struct arm_work *work = follower->work;
     const double *limits = work->agility->acceleration;
-    if (lesser(limits[LINEAR], limits[ANGULAR]) == INFINITY)
+    if (!limits_tool_acceleration(work->agility))
         return false;
-    struct screw twist =
-        follower_stands(follower, x) ? (struct screw){0} : follower_twist(follower, x);
-    struct screw change = free_part(work, screw_sub(twist, follower->motion->twist));
+    struct screw change = free_part(work, twist_change(follower, x));
     double share = lesser(vec3_share_within(change.linear, limits[LINEAR] * work->dt),
                           vec3_share_within(change.angular, limits[ANGULAR] * work->dt));
     if (share > 1 - 1e-3)

@@ -3,7 +3,15 @@
 
 #include "model/arm/follower.h"
 
-/* Gives up speed where the path's bends take too much of the joints' acceleration. */
+/* How much of the tool's acceleration limit a step takes, in translation or rotation. */
+struct tool_load {
+    double share;          /* the greater of the two */
+    struct screw gradient; /* of the share, by the twist */
+};
+
+struct tool_load follower_tool_load(const struct follower *follower, const double *x);
+
+/* Gives up speed where the path's bends take too much of the acceleration limits. */
 void follower_slow_for_bends(struct follower *follower, double *x);
 
 /* Cuts the change short, and keeps its direction. It slows for bends too. */

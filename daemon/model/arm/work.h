@@ -69,6 +69,11 @@ static inline bool limits_jerk(const struct arm_agility *agility)
     return lesser(agility->jerk[LINEAR], agility->jerk[ANGULAR]) < INFINITY;
 }
 
+static inline bool limits_tool_acceleration(const struct arm_agility *agility)
+{
+    return lesser(agility->acceleration[LINEAR], agility->acceleration[ANGULAR]) < INFINITY;
+}
+
 /* Only a start is deep inside the stand-off, and may be led out on either side. In m. */
 static inline bool heeds_stand_off(double stand_off, double dexterity)
 {
