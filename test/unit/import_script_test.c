@@ -78,6 +78,9 @@ static const char *const ways_to_say_150[] = {
     "wn_fin = 1; w = 1; set_param(b, \"wn_fin\", \"w\"); w = 150;",
     "w = 150; h = add_block(a, b, 'wn_fin', num2str((w), '%g')); w = 1;",
     "add_block(a, b, 'wn_fin', '1'); set_param(b, 'wn_fin', '150');",
+    "add_block(sprintf('aerolibactuator/Nonlinear\\nSecond-Order Actuator'), b, 'z_fin', '1');",
+    "add_block([library '/Nonlinear Second-Order Actuator'], b, 'wn_fin', '150');",
+    "wn_fin = 150; feval(f, 1); p.source = [1 2]; p.source(1); set(h, 'YData', wn_fin);",
     "wn_fin = 150; set_param(gain, 'Gain', 'wn_fin', 'Tag', '2');",
 };
 
@@ -132,6 +135,7 @@ static const char *const messages[][2] = {
      "set_param(gcb, 'wn_fin', '1')",
      "s.m:2: this adds a Linear"},
     {"s = pick(1);\nadd_block(s, p, 'wn_fin', '1')", "s.m:2: the kind of block"},
+    {"add_block(strcat('aerolibactuator/', k), p, 'wn_fin', '1')", "s.m:1: the kind of block"},
     {"wn_fin = 1;", "z_fin is not set, so dampingRatio keeps its default"},
 };
 
@@ -160,6 +164,11 @@ static const char *const ways_to_lose_track[] = {
     "cellfun('eval', lines)",
     "assignin('base', name, 2)",
     "space.assignin('wn_fin', 2)",
+    "space = get_param(m, 'ModelWorkspace'); space.assignin('wn_fin', 2)",
+    "in = Simulink.SimulationInput(m); in = in.setVariable('wn_fin', 2);",
+    "Simulink.data.assigninGlobal(m, 'wn_fin', 2)",
+    "feval(name)",
+    "more_values ( )",
     "evalin('base', code)",
     "f = @() evalin('base', code);\nwn_fin = 1; f(1)",
     "if a, clear wn_fin, end",
@@ -203,7 +212,11 @@ static const char *const ways_to_lose_track[] = {
     "tune = @set_param;",
     "tune = @(b) set_param(b, 'wn_fin', '2');",
     "set(handle, 'wn_fin', '2')",
+    "set(handle, wn_fin='2')",
+    "name = 'wn_fin'; set(handle, name, '2')",
     "block.wn_fin = '2';",
+    "block.wn_fin = string(2);",
+    "two = '2'; block.wn_fin = two;",
     "in = in.setBlockParameter(b, 'wn_fin', '2');",
     "b = 'm/a'; set_param(b, 'wn_fin', '2'); b = 'm/b'; set_param(b, 'wn_fin', '3')",
     "b = f(1); set_param(b, 'wn_fin', '2'); b = f(2); set_param(b, 'wn_fin', '3')",

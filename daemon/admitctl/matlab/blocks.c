@@ -153,32 +153,42 @@ static struct script_block *add_block(const struct context *context, const char 
     bool known = script_text(context->workspace, source, &text, &error);
     block->kind = block_kind_of(known ? buffer_text(&text) : source);
     block->is_added = true;
+    /* A path that is put together may lead to the linear block, unless the name is spelt out. */
+    bool is_composed = strpbrk(source, "([+") && !strcasestr(source, "nonlinear");
     block->source_is_doubtful =
-        !known && workspace_find(context->workspace, script_read_name(source).text);
+        !known &&
+        (is_composed || workspace_find(context->workspace, script_read_name(source).text));
     buffer_free(&text);
     return block;
 }
 
-static bool quotes_a_parameter(const char *text)
+/* As 'wn_fin', as wn_fin=..., or through a variable that holds the name. */
+static bool names_a_parameter(const struct script_workspace *workspace, const char *text)
 {
-    for (; (text = strpbrk(text, "'\"")); text++)
-        if (block_value_named(script_read_name(text + 1).text) >= 0)
+    for (; (text = strpbrk(text, ",'\"")); text++) {
+        struct script_name name = script_read_name(skip_blanks(text + 1));
+        const struct script_variable *holder = workspace_find(workspace, name.text);
+        if (((*text != ',' || *name.end == '=') && block_value_named(name.text) >= 0) ||
+            (holder && holder->text && block_value_named(holder->text) >= 0))
             return true;
+    }
     return false;
 }
 
 /* set(handle, 'wn_fin', ...) and the like, or block.wn_fin = '150' on a block's object. */
-static bool sets_in_another_way(const struct script_statement *statement)
+static bool sets_in_another_way(const struct script_statement *statement,
+                                const struct script_workspace *workspace)
 {
     const char *text = statement->text.data;
     struct script_name name = script_read_name(text);
     const char *field = strrchr(name.text, '.');
     if (field && block_value_named(field + 1) >= 0 && *name.end == '=')
-        return strpbrk(name.end, "'\"") || strstr(name.end, "2str");
+        return strpbrk(name.end, "'\"") || strstr(name.end, "2str") ||
+               script_is_text(workspace, skip_blanks(name.end + 1));
     if (script_find_call(statement, text, "replace_block"))
         return strcasestr(text, "actuator");
     return script_find_call(statement, text, "set setBlockParameter getParameter") &&
-           quotes_a_parameter(text);
+           names_a_parameter(workspace, text);
 }
 
 char *script_blocks_follow(struct script_blocks *blocks, const struct script_statement *statement,
@@ -187,7 +197,7 @@ char *script_blocks_follow(struct script_blocks *blocks, const struct script_sta
 {
     struct context context = {blocks, workspace, condition, statement->line, return_line};
     const char *text = statement->text.data, *setter = script_find_call(statement, text, SETTERS);
-    if (sets_in_another_way(statement))
+    if (sets_in_another_way(statement, workspace))
         doubt_all(&context);
     if (!setter)
         return NULL;

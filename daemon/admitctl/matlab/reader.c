@@ -9,7 +9,9 @@
 #include "admitctl/matlab/text.h"
 #include "admitctl/matlab/words.h"
 
-#define RUN_CODE "eval evalc evalin run source keyboard uiopen uiimport uiload"
+#define RUN_CODE "eval evalc run source keyboard uiopen uiimport uiload"
+/* No variable has such a name, and they are methods too, as of a model's workspace. */
+#define REACH_A_WORKSPACE "assignin evalin assigninGlobal evalinGlobal setVariable"
 /* Any other name that stands alone may be a script. */
 #define HARMLESS_ALONE                                                                             \
     "else try catch otherwise do return break continue spmd arguments unwind_protect "             \
@@ -231,7 +233,10 @@ static bool follow_command(struct script *script, const char *text)
 static bool may_be_a_script(const struct script *script, const char *text)
 {
     struct script_name name = script_read_name(text);
-    return *name.text && (!*name.end || !strncmp(name.end, "()", 2)) && !strchr(name.end, '=') &&
+    bool is_bare = !*name.end || (*name.end == '(' && *skip_blanks(name.end + 1) == ')');
+    if (script_starts_with(text, "feval") && *name.end == '(')
+        return *script_item_end(name.end + 1, ",)") == ')';
+    return *name.text && is_bare && !strchr(name.end, '=') &&
            !script_starts_with(text, HARMLESS_ALONE) &&
            !workspace_has(script->workspace, name.text);
 }
@@ -239,9 +244,9 @@ static bool may_be_a_script(const struct script *script, const char *text)
 static void follow_hidden_code(struct script *script, const char *text)
 {
     const struct script_statement *statement = &script->statement;
-    const char *call = script_find_call(statement, text, RUN_CODE " assignin setVariable");
-    if (call && workspace_has(script->workspace, script_read_name(call).text))
-        call = NULL;
+    const char *call = script_find_call(statement, text, RUN_CODE);
+    if (!call || workspace_has(script->workspace, script_read_name(call).text))
+        call = script_find_call(statement, text, REACH_A_WORKSPACE);
     /* Called by name, as in feval('load', file), these take effect all the same. */
     const char *indirect = script_find_call(statement, text, "load clear clearvars");
     if (indirect && indirect > text && strchr("'\"@", indirect[-1]) && !script->flow.function_depth)

@@ -95,6 +95,21 @@ static bool append_rounded(const char *function, double value, struct buffer *te
            (strtod(text->data + start, NULL) == value && (digits == 5 || value == floor(value)));
 }
 
+/* sprintf('a\nb') is how a script spells a block's name that has a line break. */
+static bool append_lines(struct evaluation run, const char *format, struct buffer *text)
+{
+    struct buffer escaped = {0};
+    bool known = evaluate(run, format, &escaped);
+    for (const char *at = buffer_text(&escaped); known && *at; at++) {
+        bool is_break = !strncmp(at, "\\n", 2);
+        known = is_break || !strchr("%\\", *at) || not_understood(run, format);
+        buffer_append(text, is_break ? "\n" : at, 1);
+        at += is_break;
+    }
+    buffer_free(&escaped);
+    return known;
+}
+
 static bool append_number(struct evaluation run, const char *expression, struct buffer *text)
 {
     struct script_name name = script_read_name(expression);
@@ -103,9 +118,14 @@ static bool append_number(struct evaluation run, const char *expression, struct 
     struct buffer format = {0};
     double value, digits;
     bool known = (*name.end == '(' && *script_item_end(name.end + 1, ")") &&
-                  !*skip_blanks(script_item_end(name.end + 1, ")") + 1) &&
-                  call.count > is_sprintf && call.count <= 2) ||
+                  !*skip_blanks(script_item_end(name.end + 1, ")") + 1) && call.count > 0 &&
+                  call.count <= 2) ||
                  not_understood(run, expression);
+    if (known && is_sprintf && call.count == 1) {
+        known = append_lines(run, call.arguments[0], text);
+        script_call_free(&call);
+        return known;
+    }
     known =
         known && workspace_evaluate(run.workspace, call.arguments[is_sprintf], &value, run.error);
     if (known && call.count == 2) {
