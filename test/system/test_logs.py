@@ -76,7 +76,8 @@ def test_columns_by_number(name, options):
 
 
 @pytest.mark.parametrize("heading, stamps", [
-    *[(heading, "0|2|4") for heading in ("timeMs", "Time in ms", "Time [msec]", "time-millis")],
+    *[(heading, "0|2|4") for heading in ("timeMs", "Time in ms", "Time [msec]", "time-millis",
+                                         "time_in_ms", "timeInMs")],
     *[(heading, "0|2000|4000") for heading in ("t [\u00b5s]", "Time (\u03bcs)", "time_\u00b5s")],
     ("timestamp", "1700000000000000129|1700000000002000129|1700000000004000129"),
     ("time", "1.7e18|1.700000000002e18|1.700000000004e18"),
@@ -85,6 +86,10 @@ def test_columns_by_number(name, options):
     ("time", "2026-12-31T23:59:59.998Z|2027-01-01T00:00:00Z|2027-01-01T00:00:00.002000Z"),
     ("time", "2026-03-29 01:59:59.998+01:00|2026-03-29 03:00:00+02:00|2026-03-29 01:00:00.002Z"),
     ("DateTime", "28.02.2026 23:59:59,998|01.03.2026 00:00:00,000|01.03.2026 00:00:00,002"),
+    ("time", "28.02.26 23:59:59,998|01.03.26 00:00:00,000|01.03.26 00:00:00,002"),
+    ("time", "28-Feb-2026 23:59:59.998|01-Mar-2026 00:00:00.000|01-Mar-2026 00:00:00.002"),
+    ("time", "2026/02/28/23:59:59.998|2026/03/01/00:00:00|2026/03/01/00:00:00.002"),
+    ("rosbagTimestamp", "12000000000|12002000000|12004000000"),
     ("time", "3/2/26 23:59:59.998|3/3/26 00:00:00.000|3/3/2026 00:00:00.002"),
 ])
 def test_ways_to_write_the_time(heading, stamps):
@@ -98,11 +103,15 @@ def test_nanoseconds_keep_their_last_digit():
 
 TWO_PACES = ("Name,fast,Name,slow\nData-Type,REAL64,Data-Type,REAL64\nSampleTime[ms],1,"
              "SampleTime[ms],2\n\n0,9,0,2\n1,9,2,4\n2,9,4,6\n3,9,,\n4,9\nEOF\n")
+SEGMENT = "\t\nChannels\t1\t\nDelta_X\t0.002\t\n***End_of_Header***\t\t\nX_Value\tF\tComment\n"
 
 
 @pytest.mark.parametrize("text, options", [
     ("%time,field.data\n0,2\n2000000,4\n4000000,6\n", f"--map field.data={FORCE}"),
     ("%time,field\n0,2\n0.002,4\n0.004,6\n", f"--map field={FORCE}"),
+    ("%time,field0,field1\n0,9,2\n2000000,9,4\n4000000,9,6\n", f"--map field1={FORCE}"),
+    (f"{SEGMENT}0\t2\n0.002\t4\n{SEGMENT}0.004\t6\n", f"--map X_Value=time --map F={FORCE}"),
+    (f"{SEGMENT}\t2\n{SEGMENT}\t4\n{SEGMENT}\t6\n", f"--rate 500 --map F={FORCE}"),
     (TWO_PACES, f"--map 3=time_ms --map slow={FORCE}"),
     ("X_Value\ta\tX_Value\tb\tComment\n0\t9\t0\t2\n1\t9\t2\t4\tnow\n2\t9\t4\t6\n",
      f"--map 3=time_ms --map b={FORCE}"),
@@ -129,6 +138,9 @@ def test_an_empty_cell_holds_and_is_no_edge():
     (sample("unnamed-time.csv"), f"--map Fz={FORCE}", 0, "use --map 1=time"),
     (sample("labview.lvm"), f"--map Force={FORCE}", 0, "use --map 1=time"),
     (sample("twincat-scope.csv"), f"--map fForce={FORCE}", 0, "use --map 1=time"),
+    (f"{SEGMENT}\t2\n\t4\n", f"--map F={FORCE}", 0, "--rate"),
+    (f"sec,nanosec,{FORCE}\n17,0,2\n17,2000000,4\n", "", 0, "--rate"),
+    (f"{SEGMENT}\t2\n{SEGMENT.replace('F', 'G')}\t4\n", f"--rate 500 --map F={FORCE}", 1, ":11: "),
     (f"{FORCE},PLC time\n2,0\n4,0.002\n", "", 0, "use --map 2=time"),
     (stamped("timestamp", "5000|7000"), "-d 1ms", 0, "2000 seconds apart; if not, use --map 1="),
     (stamped("time", "17|17|17|17"), "", 0, "--rate"),

@@ -10,8 +10,9 @@ static const struct {
     const char *format;
     bool has_date;
 } forms[] = {
-    {"%T", false},         {"%d/%d/%y %T", false}, {"%d/%d/%Y %T", false}, {"%Y-%m-%dT%T", true},
-    {"%Y-%m-%d %T", true}, {"%Y/%m/%d %T", true},  {"%d.%m.%Y %T", true},  {"%Y%m%dT%H%M%S", true},
+    {"%T", false},         {"%d/%d/%y %T", false}, {"%d/%d/%Y %T", false},  {"%Y-%m-%dT%T", true},
+    {"%Y-%m-%d %T", true}, {"%Y/%m/%d %T", true},  {"%d.%m.%y %T", true},   {"%d.%m.%Y %T", true},
+    {"%d-%b-%Y %T", true}, {"%Y/%m/%d/%T", true},  {"%Y%m%dT%H%M%S", true},
 };
 
 bool clock_parse(const char *cell, struct clock_reading *reading)

@@ -270,6 +270,7 @@ static bool find_by_maker(struct search *search, struct csv_header *header, stru
         const char *label = csv_row_cell(&search->row, 0);
         if (!strcasecmp(label, "X_Value") && !count_cells(&search->row, CELL_NUMBER)) {
             *best = (struct candidate){place, .separator = separator};
+            header->maker = MADE_BY_LABVIEW;
             return true;
         }
         if (csv_value_parse(label).kind == CELL_NUMBER && !in_properties)
@@ -362,8 +363,10 @@ static bool read_names(struct csv_header *header, struct text_window *window,
         names->filled = names->count - (names->count > names->filled);
         memset(names->text.data, 0, names->text.size);
     }
-    if (!strcmp(csv_row_cell(names, 0), best->commented ? "time" : "%time") &&
-        !strncmp(csv_row_cell(names, 1), "field.", 6))
+    const char *first = csv_row_cell(names, 0), *second = csv_row_cell(names, 1);
+    if (!strcmp(first, "rosbagTimestamp") ||
+        (!strcmp(first, best->commented ? "time" : "%time") &&
+         (!strncmp(second, "field.", 6) || !strncmp(second, "field0", 6))))
         header->maker = MADE_BY_ROS;
     return true;
 }

@@ -28,7 +28,7 @@ static bool is_one_of(const char *text, size_t length, const char *words)
 
 static double units_per_second(const char *unit)
 {
-    unit += strncasecmp(unit, "in ", 3) ? 0 : 3;
+    unit += strncasecmp(unit, "in", 2) ? 0 : 2 + strspn(unit + 2, JOINERS);
     for (int i = 0; i < COUNT_OF(units); i++)
         if (is_one_of(unit, strlen(unit), units[i].spellings))
             return units[i].per_second;

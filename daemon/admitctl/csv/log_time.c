@@ -137,7 +137,7 @@ static void doubt_stamp(struct log_time *timing, long row, long double stamp)
                   stamp - timing->last, timing->column + 1);
 }
 
-/* A column that rises may be the time, unless it merely numbers the rows. */
+/* A column that rises may be the time, unless it merely numbers the rows. Its name may tell too. */
 static void doubt_timelessness(struct log_time *timing, long row)
 {
     const char *cell = csv_cell(timing->table, timing->suspect);
@@ -145,10 +145,11 @@ static void doubt_timelessness(struct log_time *timing, long row)
     struct csv_value value = csv_value_parse(cell);
     if ((row == 1 && value.kind == CELL_NUMBER && value.value > timing->last &&
          value.value != timing->last + 1) ||
-        clock_parse(cell, &clock))
+        clock_parse(cell, &clock) || csv_maker(timing->table) == MADE_BY_LABVIEW ||
+        !strcmp(csv_column_name(timing->table, timing->suspect), "sec"))
         tell_once(timing,
                   "no column is named as the time, so the rows are only counted; if column %d is "
-                  "the time, use --map %d=time, or time_ms and so on\n",
+                  "the time, use --map %d=time, or time_ms and so on; else " USE_RATE "\n",
                   timing->suspect + 1, timing->suspect + 1);
     timing->last = value.value;
 }

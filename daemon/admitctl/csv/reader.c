@@ -1,5 +1,6 @@
 #include "admitctl/csv/reader.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -149,6 +150,19 @@ static bool check_no_summary(const struct csv_reader *reader, struct error *erro
     return true;
 }
 
+/* LabVIEW writes its properties and the names again before each segment. */
+static bool is_segment_header(const struct csv_reader *reader)
+{
+    const char *label = csv_cell(reader, 0);
+    if (reader->header.maker != MADE_BY_LABVIEW || !*label || csv_is_value(label))
+        return false;
+    /* Under other names the columns are other channels, so that row is left to be refused. */
+    for (int column = 0; !strcmp(label, "X_Value") && column < csv_column_count(reader); column++)
+        if (strcmp(csv_cell(reader, column), csv_column_name(reader, column)) != 0)
+            return false;
+    return isalpha((unsigned char)*label) || *label == '*';
+}
+
 enum csv_result csv_next_row(struct csv_reader *reader, struct error *error)
 {
     struct csv_place place;
@@ -162,7 +176,7 @@ enum csv_result csv_next_row(struct csv_reader *reader, struct error *error)
             reader->row.line = last_line;
         if (result != CSV_ROW)
             return result;
-    } while (!reader->row.filled ||
+    } while (!reader->row.filled || is_segment_header(reader) ||
              (reader->row.filled == 1 && !strcmp(csv_cell(reader, 0), "EOF")));
     reader->rows_read++;
     return check_quoted_lines(reader, place, error) && check_width(reader, error) &&

@@ -23,6 +23,7 @@ enum csv_maker {
     MADE_BY_ANY,
     MADE_BY_ROS,
     MADE_BY_TWINCAT,
+    MADE_BY_LABVIEW,
 };
 
 struct csv_hints {
