@@ -168,6 +168,15 @@ def test_each_unknown_variable_is_named_with_the_way_to_give_it(layout, tmp_path
     assert f"{script}:2: this may change a block" in refusal(model, script)
 
 
+def test_a_block_s_callback_and_a_stored_workspace_are_named_as_unread(tmp_path):
+    parts = xml_parts([subsystem("Servo", reference("Fin", wn_fin="w"))])
+    root = "simulink/systems/system_root.xml"
+    parts[root] = parts[root].replace("<System Ref", '<P Name="InitFcn">w = 2;</P><System Ref')
+    parts["simulink/modelWorkspace.mxarray"] = "data"
+    notes = admitctl("import", write_archive(tmp_path / "plant.slx", parts), "--set", "w=1").stderr
+    assert "Servo's InitFcn is not read" in notes and "model's ModelWorkspace is not read" in notes
+
+
 @pytest.mark.parametrize("values, message", [
     ({"wn_fin": "[1 2]"}, "Fin: wn_fin cannot be worked out"),
     ({"z_fin": ""}, "Fin: z_fin cannot be worked out"),

@@ -28,6 +28,7 @@ struct walk {
 };
 
 static bool walk_system(struct walk *walk, const struct model_node *system, struct mask *outer);
+static bool write_block(struct walk *walk, const struct model_node *block, struct mask *mask);
 
 /* As Simulink writes a path: a slash within a name is doubled. */
 static void extend_path(struct buffer *path, const char *name)
@@ -38,6 +39,19 @@ static void extend_path(struct buffer *path, const char *name)
     for (const char *at = line.data; *at; at++)
         buffer_append(path, *at == '/' ? "//" : at, *at == '/' ? 2 : 1);
     buffer_free(&line);
+}
+
+static void note_unread_sources(const struct walk *walk, const struct model_node *holder,
+                                const char *owner)
+{
+    for (const struct model_node *node = holder->first; node; node = node->next)
+        if (script_starts_with(node->key, MODEL_VARIABLE_SOURCES) &&
+            (node->first || node->text.size) &&
+            (walk->uses_variables || strstr(buffer_text(&node->text), "set_param")))
+            buffer_printf(walk->import->notes,
+                          "%s: %s's %s is not read; check whether it sets one of the values\n",
+                          walk->import->name, owner,
+                          node->key[0] == 'W' ? "ModelWorkspace" : node->key);
 }
 
 static bool walk_block(struct walk *walk, const struct model_node *block, struct mask *outer)
@@ -57,6 +71,8 @@ static bool walk_block(struct walk *walk, const struct model_node *block, struct
     } else {
         ok = walk->visit(walk, block, outer);
     }
+    if (walk->visit == write_block && !walk->commented_depth)
+        note_unread_sources(walk, block, walk->path.data);
     walk->commented_depth -= is_commented;
     walk->path.data[walk->path.size = path_size] = '\0';
     return ok;
@@ -209,18 +225,6 @@ static bool check_choice(const struct walk *walk)
                 buffer_text(&walk->choices));
 }
 
-static void note_unread_sources(const struct walk *walk, const struct model_node *model)
-{
-    for (const struct model_node *node = model->first; node; node = node->next)
-        if (script_starts_with(node->key, MODEL_VARIABLE_SOURCES) &&
-            (node->first || node->text.size) &&
-            (walk->uses_variables || strstr(buffer_text(&node->text), "set_param")))
-            buffer_printf(
-                walk->import->notes,
-                "%s: the model's %s is not read; check whether it sets one of the values\n",
-                walk->import->name, node->key[0] == 'W' ? "ModelWorkspace" : node->key);
-}
-
 bool import_model(const struct model_import *import, const struct model_tree *tree,
                   struct error *error)
 {
@@ -231,7 +235,7 @@ bool import_model(const struct model_import *import, const struct model_tree *tr
     walk.visit = write_block;
     done = done && walk_model(&walk, tree);
     for (const struct model_node *node = tree->root.first; node; node = node->next)
-        note_unread_sources(&walk, node);
+        note_unread_sources(&walk, node, "the model");
     if (!done)
         error_prefix(error, "%s: ", import->name);
     buffer_free(&walk.path);

@@ -66,10 +66,21 @@ static void on_doctype(void *context, const char *name, const char *system, cons
     stop(part);
 }
 
+/* It may be a part of its own, which the model's text does not mention. */
+static void add_workspace(struct model_tree *tree)
+{
+    struct model_part part = {.tree = tree};
+    model_open(tree, "Model", &part.refusal);
+    add_value(&part, "WSMdlFileData", "1", 1);
+    model_close(tree);
+}
+
 bool model_part_begin(struct model_part *part, struct model_tree *tree, const char *path,
                       const char *encoding)
 {
     path += *path == '/';
+    if (fnmatch("simulink/modelworkspace.*", path, FNM_CASEFOLD) == 0)
+        add_workspace(tree);
     if (strlen(path) >= sizeof part->path ||
         (strcmp(path, "simulink/blockdiagram.xml") != 0 &&
          fnmatch("simulink/systems/system_*.xml", path, FNM_PATHNAME) != 0))

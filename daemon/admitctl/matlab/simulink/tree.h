@@ -45,4 +45,4 @@ const char *model_value(const struct model_node *node, const char *key);
 /* Where a model keeps variables of its own. */
 #define MODEL_VARIABLE_SOURCES                                                                     \
     "PreLoadFcn PostLoadFcn InitFcn ModelWorkspace WSMdlFileData WSMATLABCode WSSourceFileName "   \
-    "DataDictionary"
+    "DataDictionary LoadFcn StartFcn"
