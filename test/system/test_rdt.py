@@ -148,8 +148,11 @@ def test_a_stream_that_is_taken_away_is_started_again_with_a_new_calibration(sen
     assert daemon.get(FORCE) == 3 and "restarted" not in daemon.log
 
 
-def test_a_sample_sequence_that_stands_still(sensor, running):
+@pytest.mark.parametrize("whole_record", [False, True])
+def test_a_sample_sequence_that_stands_still(sensor, running, whole_record):
     daemon = running(timeout="400ms")
+    if whole_record:
+        sensor.mangle = lambda datagram: [bytes(4) + datagram[4:]]
     sensor.sample_step = 0
     expect_stop(daemon, "frozen: the sample sequence has stood still")
     sensor.sample_step = 7
@@ -172,7 +175,9 @@ def test_a_simulator_with_no_noise(sensor, running):
     assert running(frozenAfter=0).get(FORCE) == 1.5
 
 
-def test_a_reboot_is_told(sensor, running):
+@pytest.mark.parametrize("sample", [70000, 3 * 10**9])
+def test_a_reboot_is_told(sensor, running, sample):
+    sensor.sample = sample
     daemon = running(timeout="400ms")
 
     def reboot(datagram):

@@ -166,7 +166,7 @@ static void explain_silence(const struct rdt *rdt, struct error *error)
 {
     const struct rdt_stream *stream = &rdt->stream;
     struct duration_text timeout = duration_format(rdt->config->timeout);
-    if (stream->news.repeats)
+    if (stream->news.repeats > 1) /* one may be the network's */
         error_set(error, "its reading is frozen: the sample sequence has stood still for %s",
                   timeout.text);
     else if (stream->news.odd_size)
@@ -174,8 +174,8 @@ static void explain_silence(const struct rdt *rdt, struct error *error)
                   stream->news.odd_size);
     else if (stream->has_record)
         error_set(error,
-                  "its stream has been silent for %s; another client may have taken it, or the "
-                  "cable or the power is off",
+                  "its stream has been silent for %s; another client may have taken it, the "
+                  "cable or the power may be off, or its rate too low for that timeout",
                   timeout.text);
     else
         error_set(error,
@@ -211,7 +211,7 @@ static bool await_news(struct rdt *rdt, struct error *error)
 static void note_sample(struct rdt *rdt)
 {
     uint32_t sample = rdt->stream.newest.sample;
-    if (rdt->checks_reboot && sample < rdt->last_sample && (int32_t)(sample - rdt->last_sample) < 0)
+    if (rdt->checks_reboot && rdt_sample_has_restarted(rdt->last_sample, sample))
         log_message(LEVEL_WARNING, "device %s: " REBOOTED, rdt->config->name);
     rdt->checks_reboot = false;
     rdt->has_streamed = true;

@@ -7,6 +7,8 @@
 #define UNIT_NEWTON_METRE 3
 /* A network reorders records by less than this many samples. */
 #define DEEPEST_REORDERING 4096
+/* No gap is this long: 40 minutes at 7 kHz. */
+#define LONGEST_GAP (1u << 24)
 
 /* A latched threshold is no error, though a Net F/T sets the summary bit for it. */
 #define STATUS_LATCH 0x00010000u
@@ -47,6 +49,12 @@ static bool is_healthy(uint32_t status, bool is_onrobot)
     return status == 0 || (!is_onrobot && (status & ~STATUS_SUMMARY) == STATUS_LATCH);
 }
 
+/* After half of its range, a fall to 0 has the sign of a step forward. */
+bool rdt_sample_has_restarted(uint32_t before, uint32_t now)
+{
+    return now < before && now - before > LONGEST_GAP;
+}
+
 /* Both sequences wrap. The stream's starts anew at each start, and the sample's at power-up. */
 static void take_record(struct rdt_stream *stream, const struct rdt_record *record)
 {
@@ -56,11 +64,12 @@ static void take_record(struct rdt_stream *stream, const struct rdt_record *reco
     if (!news->bad_status && !is_healthy(record->status, stream->is_onrobot))
         news->bad_status = record->status;
     if (stream->has_record) {
+        news->repeats += samples == 0;
         if (step <= 0 && samples <= 0 && samples > -DEEPEST_REORDERING)
             return;
-        news->has_rebooted |= samples < 0;
+        news->has_rebooted |=
+            samples < 0 || rdt_sample_has_restarted(stream->newest.sample, record->sample);
         news->readings += samples > 0;
-        news->repeats += samples == 0;
         news->lost += step > 1 ? step - 1 : 0;
     }
     stream->newest = *record;

@@ -49,6 +49,8 @@ struct rdt_stream {
     } news;
 };
 
+bool rdt_sample_has_restarted(uint32_t before, uint32_t now);
+
 void rdt_take_datagram(struct rdt_stream *stream, const uint8_t *bytes, size_t size);
 
 void rdt_explain_status(uint32_t status, bool is_onrobot, struct error *error);
