@@ -105,6 +105,26 @@ def test_a_short_outage_in_mid_push_is_ridden_through(machine, start_daemon):
     assert daemon.get("x/state") == RUNNING
 
 
+def test_a_drive_that_returns_to_a_write_before_any_read_is_ridden_through(machine, start_daemon):
+    daemon = start(machine, start_daemon)
+
+    async def hang_up(request, reply, client):
+        client.close()
+
+    async def hang_up_on_reads(request, reply, client):
+        await (machine.obey if request.function == WRITE else hang_up)(request, reply, client)
+
+    machine.drive.behaviour = hang_up
+    wait_until(lambda: daemon.get(POSITION) > machine.position + 5 * TOLERANCE, "a gap")
+    machine.push(0)
+    machine.drive.behaviour = hang_up_on_reads
+    wait_until(lambda: not machine.is_valid, "valid to fall")
+    machine.drive.behaviour = machine.obey
+    wait_until(lambda: abs(daemon.get(POSITION) - machine.position) < 2 * MICRON
+               or daemon.get("x/state") != RUNNING, "its closing")
+    assert daemon.get("x/state") == RUNNING
+
+
 @pytest.mark.parametrize("unplugged", ["sensor", "drive"])
 def test_a_long_outage_in_mid_push_needs_a_clear_and_an_edge(machine, start_daemon, unplugged):
     daemon = start(machine, start_daemon, watchdog="1s")

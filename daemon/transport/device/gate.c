@@ -155,7 +155,7 @@ bool gate_wants_report(const struct gate *gate, const struct gate_poll *poll)
 
 bool gate_decide(struct gate *gate, const struct gate_poll *poll)
 {
-    bool passes = poll->phase != PHASE_NOT_VALID, catches_up = false;
+    bool passes = poll->phase != PHASE_NOT_VALID, catches_up = false, is_elsewhere = false;
     for (struct gate_lane *lane = gate->lanes;
          poll->phase != PHASE_NOT_VALID && lane < gate->lanes + gate->lane_count; lane++) {
         enum verdict verdict = poll->fits ? decide_lane(gate, lane, poll) : VERDICT_ELSEWHERE;
@@ -164,8 +164,11 @@ bool gate_decide(struct gate *gate, const struct gate_poll *poll)
         if (verdict == VERDICT_ELSEWHERE && poll->phase == PHASE_RUNNING)
             atomic_store(&lane->drive->has_blocked, true);
         passes &= verdict == VERDICT_PASSES;
+        is_elsewhere |= verdict == VERDICT_ELSEWHERE;
         catches_up |= lane->catches_up;
     }
+    gate->is_waiting =
+        !passes && !is_elsewhere && poll->phase == PHASE_RUNNING && gate->mode != GATE_CLOSED;
     gate->offered_mode = !passes ? GATE_CLOSED : catches_up ? GATE_CATCHING_UP : GATE_OPEN;
     return passes;
 }
@@ -173,7 +176,10 @@ bool gate_decide(struct gate *gate, const struct gate_poll *poll)
 void gate_settle(struct gate *gate, const struct gate_poll *poll, bool delivered)
 {
     bool was_closed = gate->mode == GATE_CLOSED;
-    gate->has_failed = !delivered;
+    gate->has_failed = !delivered || gate->is_waiting;
+    /* The gap goes on. Closing would forget the motion that the drive has missed. */
+    if (gate->is_waiting)
+        return;
     if (delivered)
         gate->heard_at = poll->now;
     if (delivered || gate->offered_mode == GATE_CLOSED)

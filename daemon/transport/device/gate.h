@@ -47,6 +47,7 @@ struct gate {
     int lane_count;
     enum gate_mode mode, offered_mode;
     bool has_failed;  /* the last positions may not have arrived */
+    bool is_waiting;  /* the decision is "not valid" only for want of a report, in mid-run */
     int64_t heard_at; /* when the device last took a decision */
 };
 
