@@ -51,6 +51,9 @@ static void pass_setpoint_on(void)
     int slot = plant.setup.has_follower ? SLOT(out.actuator.position)
                                         : SLOT(out.admittance.setpoint.position);
     double position = plant_signal(slot);
+    /* It misses the end of a stop, which the drive makes up at the next start. */
+    if (!follows && plant.drive.valid)
+        plant.drive.excused += lesser(fabs(position - plant.drive.position), drive_tolerance());
     drive_take(follows, &position, follows ? plant_signal(slot + 1) : 0);
 }
 

@@ -316,14 +316,26 @@ static long from_environment(const char *name, long usual)
     return text ? strtol(text, NULL, 10) : usual;
 }
 
-START_TEST(the_drive_is_never_surprised)
+static void play(uint64_t seed)
 {
     char folder[] = "/dev/shm/admitd-plant-XXXXXX";
     ck_assert(mkdtemp(folder));
     /* The daemon's log is for a replay. */
     ck_assert(getenv("PLANT_SCENARIO") || freopen("/dev/null", "w", stderr));
-    run_scenario(_i, folder);
+    run_scenario(seed, folder);
     rmdir(folder);
+}
+
+START_TEST(the_drive_is_never_surprised)
+{
+    play(_i);
+}
+END_TEST
+
+/* Scenario 3723 of TEST_SEED=7. */
+START_TEST(a_drive_that_catches_up_at_full_speed_keeps_the_limit)
+{
+    play(3723 + (7ull << 32));
 }
 END_TEST
 
@@ -337,4 +349,6 @@ void add_tests(TCase *tests)
     static const int rare[] = {1730, 1921, 3964, 5884, 7317};
     for (size_t i = 0; only < 0 && i < sizeof rare / sizeof *rare; i++)
         tcase_add_loop_test(tests, the_drive_is_never_surprised, rare[i], rare[i] + 1);
+    if (only < 0)
+        tcase_add_test(tests, a_drive_that_catches_up_at_full_speed_keeps_the_limit);
 }

@@ -57,8 +57,10 @@ static void catch_up(struct gate_lane *lane, struct pva from, const struct bound
 {
     double dt = bounds->dt, pace = lane->setpoint.velocity, change = bounds->acceleration * dt;
     double gap = lane->setpoint.position - pace * dt - from.position;
+    /* The last step, onto the setpoint itself, keeps the limits too. */
     lane->catches_up =
-        fabs(gap) > lane->resolution + change * dt || fabs(from.velocity - pace) > change;
+        fabs(gap) > lane->resolution + change * dt || fabs(from.velocity - pace) > change ||
+        fabs(lane->setpoint.position - from.position) > lane->resolution + bounds->speed * dt;
     if (!lane->catches_up || dt <= 0) {
         lane->offer = lane->catches_up ? from : lane->setpoint;
         return;
