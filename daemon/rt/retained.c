@@ -123,7 +123,7 @@ static void restore_unit(struct retained *retained, int unit, const struct retai
     if (stored->shape != retained->records[unit].shape) {
         bool had_anything = held_standing(&held) != STANDING_WAITING;
         held = (struct held_unit){.standing = had_anything ? STANDING_LOST : STANDING_WAITING};
-        problem = had_anything ? "it is not used, as it is from another axis layout" : NULL;
+        problem = had_anything ? "it is not used, as its blocks have changed" : NULL;
     }
     problem = unit_restore(&retained->engine->units[unit], &held) ?: problem;
     if (problem)
@@ -151,10 +151,9 @@ static unit_mask restore_content(struct retained *retained, const struct retaine
         }
     }
     FOR_EACH_BIT (unit, has_orphan ? fresh : 0)
-        log_message(
-            LEVEL_WARNING,
-            "%s: retained state: it may be an axis that was renamed, so its position is unknown",
-            retained->records[unit].name);
+        log_message(LEVEL_WARNING,
+                    "%s: retained state: it may have been renamed, so its position is unknown",
+                    retained->records[unit].name);
     return has_orphan ? fresh : 0;
 }
 

@@ -129,8 +129,8 @@ def flip_newest_position(data):
     (flip_newest_position, with_follower(), "damaged"),
     (lambda data: data[:50], with_follower(), "damaged"),
     (lambda data: b"", with_follower(), "damaged"),
-    (lambda data: data, with_shm(), "another axis layout"),
-    (lambda data: data, with_shm(axis("y"), axis("x")), "another axis layout"),
+    (lambda data: data, with_shm(), "its blocks have changed"),
+    (lambda data: data, with_shm(axis("y"), axis("x")), "its blocks have changed"),
     (lambda data: data, with_shm(axis(actuator={"minDeflection": -0.2, "maxDeflection": 0.1})),
      "outside an actuator's limits"),
 ])

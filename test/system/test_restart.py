@@ -91,7 +91,7 @@ def test_a_renamed_axis_does_not_fall_back_either(start_daemon):
     daemon = start_daemon(machine(False))
     push_away(daemon, "kill")
     daemon.write(with_shm(axis("slide", startPosition=0, source="none")))
-    assert "may be an axis that was renamed" in daemon.start().log
+    assert "may have been renamed" in daemon.start().log
     assert daemon.get("slide/state") == WAITING
     daemon.ctl("clear", "slide")
     daemon.wait_for("slide/state", RUNNING)
