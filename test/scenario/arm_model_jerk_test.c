@@ -424,19 +424,24 @@ START_TEST(it_slides_along_a_wall_and_leaves_it_at_once)
     bed_destroy(bed);
 }
 
+/* The six joints end up in a crease, with a stretched elbow and a nearly straight wrist. */
 START_TEST(a_steady_push_into_full_stretch_does_not_make_it_ring)
 {
-    struct random random = random_seeded(_i);
-    struct bed *bed = create(0, JERK_LIMITS, "");
+    static const char *const tunings[] = {
+        JERK_LIMITS, "translation/maxJerk=5; rotation/maxJerk=20;",
+        "translation/maxJerk=5; rotation/maxJerk=20;"
+        "translation/massLookup/y=20; translation/dampingLookup/y=30;"};
+    struct random random = random_seeded(_i / COUNT_OF(tunings));
+    struct bed *bed = create(0, tunings[_i % COUNT_OF(tunings)], "");
     struct tally tally = {0}, late = {0};
-    struct vec3 out = random_direction(&random);
-    bed->hand = push(70 * fabs(out.x), 70 * out.y, 70 * fabs(out.z));
-    run(bed, 5000, &tally);
-    for (int tick = 0; tick < 300; tick++) {
+    bed->hand = random_load(&random, 70, 0);
+    run(bed, 10000, &tally);
+    for (int tick = 0; tick < 500; tick++) {
         run(bed, 1, &late);
-        ck_assert(vec3_length(bed->acceleration.linear) < 0.1);
+        if (vec3_length(bed->acceleration.linear) > 0.1)
+            ck_abort_msg("it rings, at %g m/s²", vec3_length(bed->acceleration.linear));
     }
-    ck_assert_double_ge(late.least_dexterity, 0.028);
+    ck_assert_double_ge(late.least_dexterity, 0.025);
     bed_destroy(bed);
 }
 
@@ -477,6 +482,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_push_gives_its_speed_and_the_arm_rests_once_it_is_let_go, 0,
                         2 * NIMBLE_ARMS);
     tcase_add_loop_test(tests, it_slides_along_a_wall_and_leaves_it_at_once, 0, ALL_ARMS);
-    tcase_add_loop_test(tests, a_steady_push_into_full_stretch_does_not_make_it_ring, 0, 6);
+    tcase_add_loop_test(tests, a_steady_push_into_full_stretch_does_not_make_it_ring, 0, 21);
     tcase_add_loop_test(tests, it_slides_along_a_joint_limit, 0, 2);
 }

@@ -11,6 +11,11 @@
 #include "model/arm/smoothing.h"
 #include "schema/warning.h"
 
+/* A lag takes ω² times itself off a spring's damping rate; this many times that is put back. */
+#define CREASE_MARGIN 20
+/* In J. Any slower, the stand-off's curvature is lost in rounding. */
+#define LEAST_ENERGY 1e-14
+
 static void velocities_for(struct follower *follower, struct screw twist, double *x)
 {
     if (screw_is_zero(&twist)) {
@@ -54,6 +59,32 @@ static void cut_to_limits(struct follower *follower, const struct arm_wish *wish
     follower_enforce_limits(follower, x);
 }
 
+/*
+ * A push into a crease of the stand-off acts as a spring along it, of the wall's force times its
+ * curvature. The jerk limit's lag would make that ring, so the mass is damped by this, in 1/s.
+ */
+static double crease_damping_rate(const struct follower *follower, const struct arm_wish *wish)
+{
+    const struct arm_walls *walls = &follower->walls;
+    if (walls->singular_face < 0)
+        return 0;
+    const struct face *face = &follower->bounds.faces[walls->singular_face];
+    double unhindered[MAX_JOINTS], give[MAX_JOINTS], excess = -face->bound, softness = 0;
+    follower_solve(follower, screw_add(wish->twist, follower->correction), unhindered);
+    memcpy(give, face->normal, (size_t)follower->count * sizeof *give);
+    symmetric_solve(&follower->metric, give);
+    for (int i = 0; i < follower->count; i++) {
+        excess += face->normal[i] * unhindered[i];
+        softness += face->normal[i] * give[i];
+    }
+    double energy = follower_energy(follower, follower->motion->twist);
+    if (excess <= 0 || softness <= 0 || energy < LEAST_ENERGY)
+        return 0;
+    double force = excess / softness * follower->work->rate;
+    double omega_squared = force * fabs(walls->singular_bend) / energy;
+    return CREASE_MARGIN * omega_squared * walls->lead_time;
+}
+
 static void ease(struct follower *follower, const struct arm_wish *wish, double *x)
 {
     struct arm_work *work = follower->work;
@@ -61,10 +92,12 @@ static void ease(struct follower *follower, const struct arm_wish *wish, double 
     velocities_for(follower, wish->twist, x);
     bool rests = follower_stands(follower, x);
     follower_slow_for_bends(follower, x);
-    follower_damp_stand_off(follower, x);
-    struct screw aim =
-        arm_jerk_aim(work, free_part(work, follower->motion->twist), free_twist_of(follower, x),
-                     allowed_twist(follower, wish->goal));
+    double damping = crease_damping_rate(follower, wish);
+    follower_scale(follower, 1 / (1 + damping * work->dt), x);
+    struct screw goal = screw_scale(wish->drag / (wish->drag + damping * wish->inertia.at[0]),
+                                    allowed_twist(follower, wish->goal));
+    struct screw aim = arm_jerk_aim(work, free_part(work, follower->motion->twist),
+                                    free_twist_of(follower, x), goal);
     follower_step_with_reserve(follower, aim, rests, x);
 }
 

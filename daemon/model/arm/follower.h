@@ -44,6 +44,14 @@ static inline struct screw follower_twist(const struct follower *follower, const
                      follower->motion->curvature);
 }
 
+/* Twice the kinetic energy of the virtual mass, in the free directions. */
+static inline double follower_energy(const struct follower *follower, struct screw twist)
+{
+    twist = to_frame(follower->motion, free_part(follower->work, twist));
+    struct screw momentum = screw_times(follower->inertia, twist);
+    return screw_dot(&momentum, &twist);
+}
+
 static inline void follower_scale(const struct follower *follower, double share, double *x)
 {
     for (int i = 0; i < follower->count; i++)

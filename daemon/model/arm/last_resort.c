@@ -61,13 +61,6 @@ static double lock_slip(const struct follower *follower, const double *x)
     return vec3_length(slip.linear) + TURN_LEVER * vec3_length(slip.angular);
 }
 
-static double energy_of(const struct follower *follower, struct screw twist)
-{
-    twist = to_frame(follower->motion, free_part(follower->work, twist));
-    struct screw momentum = screw_times(follower->inertia, twist);
-    return screw_dot(&momentum, &twist);
-}
-
 /* Bounds that are hard to meet together may be met by speeding up, which no wall should cause. */
 static bool speeds_up(const struct follower *follower, const double *asked, const double *x)
 {
@@ -76,8 +69,9 @@ static bool speeds_up(const struct follower *follower, const double *asked, cons
         if (vec3_length(twist.part[part]) >
             greater(follower->work->ceilings->speed[part] * 1.001, vec3_length(last.part[part])))
             return true;
-    return energy_of(follower, twist) >
-           greater(energy_of(follower, follower_twist(follower, asked)), energy_of(follower, last));
+    return follower_energy(follower, twist) >
+           greater(follower_energy(follower, follower_twist(follower, asked)),
+                   follower_energy(follower, last));
 }
 
 static void keep_bounds(struct follower *follower, double *x)

@@ -15,9 +15,6 @@
 #define INWARD_SHARE 0.6
 /* A locked direction's error is taken back in this many times the time that its speed is. */
 #define LOCK_PATIENCE 4
-/* In 1/s for each m/s² of the stand-off's bend, and in 1/s. */
-#define CREASE_DAMPING 2000
-#define MOST_CREASE_DAMPING 75
 
 struct smoothing {
     struct follower *follower;
@@ -111,16 +108,6 @@ static void bound_shut_ways(struct follower *follower, struct screw bend)
 void follower_bound_gently(struct follower *follower)
 {
     bound(follower, follower->work->dt, follower->motion->curvature);
-}
-
-/* A push into a crease of it acts as a stiff spring, on which the jerk limit would ring. */
-void follower_damp_stand_off(const struct follower *follower, double *x)
-{
-    int face = follower->walls.singular_face;
-    if (face < 0 || !(follower->contacts.faces >> face & 1))
-        return;
-    double rate = lesser(CREASE_DAMPING * fabs(follower->walls.singular_bend), MOST_CREASE_DAMPING);
-    follower_scale(follower, 1 / (1 + rate * follower->work->dt), x);
 }
 
 static void go_toward(int count, const double *from, double share, double *to)

@@ -9,9 +9,6 @@
 /* Bounds that keep a wish from nearing a wall faster. The braking is left to follower_smooth. */
 void follower_bound_gently(struct follower *follower);
 
-/* Slows a wish that leans on a tight bend of the stand-off. */
-void follower_damp_stand_off(const struct follower *follower, double *x);
-
 /*
  * Moves the joints' accelerations, which must be within the jerk limit, as far as that allows
  * toward those that give the tool the acceleration `aim`.
