@@ -120,6 +120,12 @@ void drives_gather(struct drives *drives, struct input_frame *frame)
     }
 }
 
+static void place(struct drive *drive, double position)
+{
+    atomic_store(&drive->confirmed, position);
+    atomic_store(&drive->is_confirmed_anew, true);
+}
+
 void drives_take_placings(struct drives *drives, const struct engine *engine)
 {
     for (struct drive *drive = drives->at; drive < drives->at + drives->count; drive++) {
@@ -127,9 +133,9 @@ void drives_take_placings(struct drives *drives, const struct engine *engine)
         if (!whereabouts_of(engine->config, drive->signal, &input))
             input = drive->signal;
         if (engine->units[input.unit].was_reset_to_reference)
-            atomic_store(&drive->confirmed, engine_signal(engine, input));
+            place(drive, engine_signal(engine, input));
         else if (isnan(atomic_load(&drive->confirmed)) &&
                  engine->units[drive->signal.unit].out->valid)
-            atomic_store(&drive->confirmed, engine_signal(engine, drive->signal));
+            place(drive, engine_signal(engine, drive->signal));
     }
 }

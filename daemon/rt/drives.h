@@ -14,8 +14,9 @@ struct drive {
     struct signal_ref signal;
     int report_device, report_value; /* the value that says where it is, or NO_REPORT */
 
-    /* Its device's thread writes these; the tick also sets `confirmed`. */
-    _Atomic double confirmed; /* the last valid position that it acknowledged; NaN if none */
+    /* Its device's thread writes these; the tick also sets the first two. */
+    _Atomic double confirmed;       /* the last valid position that it acknowledged; NaN if none */
+    _Atomic bool is_confirmed_anew; /* `confirmed` is not from the retained state */
     _Atomic bool is_elsewhere;
     _Atomic bool has_blocked; /* a running setpoint; the tick clears it */
 

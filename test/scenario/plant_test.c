@@ -339,6 +339,20 @@ START_TEST(a_drive_that_catches_up_at_full_speed_keeps_the_limit)
 }
 END_TEST
 
+/* Scenario 2787 of TEST_SEED=8. */
+START_TEST(a_drive_may_have_obeyed_writes_whose_replies_were_lost)
+{
+    play(2787 + (8ull << 32));
+}
+END_TEST
+
+/* Scenario 5655 of TEST_SEED=8. */
+START_TEST(a_drive_that_is_enabled_near_the_setpoint_does_not_step_back)
+{
+    play(5655 + (8ull << 32));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     int only = (int)from_environment("PLANT_SCENARIO", -1);
@@ -349,6 +363,9 @@ void add_tests(TCase *tests)
     static const int rare[] = {1730, 1921, 3964, 5884, 7317};
     for (size_t i = 0; only < 0 && i < sizeof rare / sizeof *rare; i++)
         tcase_add_loop_test(tests, the_drive_is_never_surprised, rare[i], rare[i] + 1);
-    if (only < 0)
-        tcase_add_test(tests, a_drive_that_catches_up_at_full_speed_keeps_the_limit);
+    if (only >= 0)
+        return;
+    tcase_add_test(tests, a_drive_that_catches_up_at_full_speed_keeps_the_limit);
+    tcase_add_test(tests, a_drive_may_have_obeyed_writes_whose_replies_were_lost);
+    tcase_add_test(tests, a_drive_that_is_enabled_near_the_setpoint_does_not_step_back);
 }

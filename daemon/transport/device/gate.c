@@ -89,6 +89,39 @@ static double longest_ride(const struct gate *gate, const struct gate_lane *lane
                   fabs(lane->behind) + bounds->speed * away);
 }
 
+/* How far the setpoint's own motion can have taken it since the last poll. */
+static double own_motion(const struct gate_lane *lane, const struct bounds *bounds)
+{
+    double speed = greater(fabs(lane->sent.velocity), fabs(lane->setpoint.velocity));
+    return lane->resolution + (speed + bounds->acceleration * bounds->dt) * bounds->dt;
+}
+
+/* A start goes by a report from before the last write, which the drive may since have obeyed. */
+static bool was_placed(const struct gate *gate, const struct gate_lane *lane,
+                       const struct bounds *bounds, const struct gate_poll *poll)
+{
+    return poll->phase == PHASE_RUNNING && !gate->was_running && gate->mode != GATE_CLOSED &&
+           !isnan(lane->reported) &&
+           fabs(lane->setpoint.position - lane->behind - lane->sent.position) >
+               own_motion(lane, bounds);
+}
+
+/* Whether the drive can be sent the setpoint itself, and need not be led there. */
+static bool is_within_a_step(const struct gate *gate, const struct gate_lane *lane,
+                             const struct bounds *bounds, const struct gate_poll *poll)
+{
+    double position = lane->setpoint.position;
+    if (!isnan(lane->reported))
+        return fabs(position - lane->reported) <=
+               (was_placed(gate, lane, bounds, poll)
+                    ? lesser(own_motion(lane, bounds), bounds->tolerance)
+                    : bounds->tolerance);
+    /* It may have obeyed any write that it did not acknowledge. An earlier daemon's are unknown. */
+    if (!atomic_load(&lane->drive->is_confirmed_anew))
+        return fabs(position - lane->confirmed) <= lane->resolution;
+    return greater(position - lane->written.min, lane->written.max - position) <= bounds->tolerance;
+}
+
 /* At a start, after a gap, or when the setpoint has jumped. */
 static enum verdict join(const struct gate *gate, struct gate_lane *lane,
                          const struct bounds *bounds, const struct gate_poll *poll)
@@ -99,16 +132,16 @@ static enum verdict join(const struct gate *gate, struct gate_lane *lane,
         return VERDICT_UNKNOWN;
     double where = isnan(lane->reported) ? lane->confirmed : lane->reported;
     double distance = fabs(lane->setpoint.position - where);
-    if (distance <= bounds->tolerance && !lane->catches_up)
+    if (!lane->catches_up && is_within_a_step(gate, lane, bounds, poll))
         return VERDICT_PASSES;
     if (distance > bounds->tolerance +
                        (poll->phase == PHASE_RUNNING ? longest_ride(gate, lane, bounds, poll) : 0))
         return VERDICT_ELSEWHERE;
 
     double slack = bounds->tolerance / 2;
-    double start = gate->mode == GATE_CLOSED
-                       ? where
-                       : clamp(lane->sent.position, where - slack, where + slack);
+    bool resumes = gate->mode != GATE_CLOSED && !isnan(lane->reported) &&
+                   !was_placed(gate, lane, bounds, poll);
+    double start = resumes ? clamp(lane->sent.position, where - slack, where + slack) : where;
     lane->offer = (struct pva){start, 0, 0};
     lane->catches_up = true;
     return VERDICT_PASSES;
@@ -132,12 +165,16 @@ static enum verdict decide_lane(const struct gate *gate, struct gate_lane *lane,
                                 const struct gate_poll *poll)
 {
     struct bounds bounds = bounds_of(gate, lane, poll);
-    lane->confirmed = atomic_load(&lane->drive->confirmed);
+    double confirmed = atomic_load(&lane->drive->confirmed);
+    /* A reset is somebody's word on where the drive is, which outdates what was written. */
+    if (confirmed != lane->confirmed)
+        lane->written = (struct range){confirmed, confirmed};
+    lane->confirmed = confirmed;
     lane->offer = lane->setpoint;
     lane->catches_up &= gate->mode == GATE_CATCHING_UP;
     double stride = fabs(lane->setpoint.position - lane->behind - lane->sent.position);
     bool flows = gate->mode != GATE_CLOSED && !gate->has_failed && !poll->follows_pause &&
-                 stride <= bounds.stride;
+                 stride <= bounds.stride && !was_placed(gate, lane, &bounds, poll);
     if (!flows)
         return join(gate, lane, &bounds, poll);
 
@@ -151,8 +188,9 @@ static enum verdict decide_lane(const struct gate *gate, struct gate_lane *lane,
 
 bool gate_wants_report(const struct gate *gate, const struct gate_poll *poll)
 {
-    return gate->lane_count && (poll->phase != PHASE_RUNNING || gate->mode == GATE_CLOSED ||
-                                gate->has_failed || poll->follows_pause);
+    return gate->lane_count &&
+           (poll->phase != PHASE_RUNNING || !gate->was_running || gate->mode == GATE_CLOSED ||
+            gate->has_failed || poll->follows_pause);
 }
 
 bool gate_decide(struct gate *gate, const struct gate_poll *poll)
@@ -175,6 +213,14 @@ bool gate_decide(struct gate *gate, const struct gate_poll *poll)
     return passes;
 }
 
+static void note_written(struct gate_lane *lane, bool delivered)
+{
+    double position = lane->offer.position;
+    lane->written = delivered ? (struct range){position, position}
+                              : (struct range){lesser(lane->written.min, position),
+                                               greater(lane->written.max, position)};
+}
+
 void gate_settle(struct gate *gate, const struct gate_poll *poll, bool delivered)
 {
     bool was_closed = gate->mode == GATE_CLOSED;
@@ -182,8 +228,12 @@ void gate_settle(struct gate *gate, const struct gate_poll *poll, bool delivered
     /* The gap goes on. Closing would forget the motion that the drive has missed. */
     if (gate->is_waiting)
         return;
-    if (delivered)
+    if (delivered) {
         gate->heard_at = poll->now;
+        gate->was_running = poll->phase == PHASE_RUNNING;
+    }
+    for (int i = 0; gate->offered_mode != GATE_CLOSED && i < gate->lane_count; i++)
+        note_written(&gate->lanes[i], delivered);
     if (delivered || gate->offered_mode == GATE_CLOSED)
         gate->mode = gate->offered_mode;
     for (struct gate_lane *lane = gate->lanes; delivered && lane < gate->lanes + gate->lane_count;
@@ -198,5 +248,7 @@ void gate_settle(struct gate *gate, const struct gate_poll *poll, bool delivered
         /* A reset since the decision knows better. */
         atomic_compare_exchange_strong(&lane->drive->confirmed, &lane->confirmed,
                                        lane->offer.position);
+        lane->confirmed = lane->offer.position;
+        atomic_store(&lane->drive->is_confirmed_anew, true);
     }
 }

@@ -35,6 +35,7 @@ struct gate_lane {
     /* The gate's own. */
     double confirmed;
     struct pva sent;
+    struct range written; /* spans `confirmed` and the positions since, which may have arrived */
     double last_step;     /* to `sent`: the drive has not been seen to make it */
     double behind;        /* the setpoint less `sent`, as of the delivery */
     double distance, lag; /* from the offer to the report: the last, and the last outside a stop */
@@ -48,6 +49,7 @@ struct gate {
     enum gate_mode mode, offered_mode;
     bool has_failed;  /* the last positions may not have arrived */
     bool is_waiting;  /* the decision is "not valid" only for want of a report, in mid-run */
+    bool was_running; /* the unit, as of `heard_at` */
     int64_t heard_at; /* when the device last took a decision */
 };
 
