@@ -101,6 +101,8 @@ void plant_wait(double seconds)
         struct error error;
         run_until(plant.next_poll);
         device_session_poll(&plant.sessions[0], &error);
+        plant_require(!plant.sessions[0].writer.delivered_rest || plant.drive.velocity == 0,
+                      "the daemon may exit with the drive at %g", plant.drive.velocity);
         plant.next_poll = (plant.now / poll + 1) * poll + PERIOD_NS / 2;
     }
     run_until(end);

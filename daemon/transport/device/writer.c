@@ -308,7 +308,7 @@ enum device_outcome device_writer_send(struct device_writer *writer,
                     !(missing & (writer->position_entries | writer->status_entries)));
         writer->delivered_units |= missing ? 0 : writer->open_units & BIT(unit);
     }
-    writer->delivered_rest = at_rest && outcome == DEVICE_DONE;
+    writer->delivered_rest = at_rest && outcome == DEVICE_DONE && !device_writer_catches_up(writer);
     return outcome;
 }
 
