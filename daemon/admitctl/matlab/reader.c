@@ -90,7 +90,8 @@ static void doubt_targets(struct script *script, const char *text, const char *r
     const char *start = statement->text.data;
     for (const char *checked = text; *text;) {
         int level = script_level_at(statement, text);
-        if (level == SCRIPT_IN_STRING || (!isalpha((unsigned char)*text) && *text != '[')) {
+        bool opens_list = *text == '[' || (text == start && strchr("({", *text));
+        if (level == SCRIPT_IN_STRING || (!isalpha((unsigned char)*text) && !opens_list)) {
             text++;
             continue;
         }
@@ -253,7 +254,7 @@ static void follow_hidden_code(struct script *script, const char *text)
         call = indirect;
     if (call && (script->flow.function_depth || strchr(text, '@') || strstr(text, "str2func"))) {
         doubt_for_good(script, "it may be set whenever this line is called", statement->line);
-    } else if (call || statement->has_open_string ||
+    } else if (call || statement->may_hide_others ||
                (!script->flow.function_depth && may_be_a_script(script, text))) {
         doubt_all_so_far(script);
         script_blocks_doubt(script->blocks, NOT_EXECUTED, statement->line, false);

@@ -34,13 +34,31 @@ static void skip_line(struct script_scanner *scanner)
     }
 }
 
+/* The bytes of a blank that is no space or tab, as text pasted from a document has; else 0. */
+static size_t odd_blank_size(const char *text)
+{
+    static const char *const blanks[] = {"\f",     "\v",     "\u00a0", "\u2002", "\u2003",
+                                         "\u2007", "\u2009", "\u202f", "\u3000"};
+    for (int i = 0; !isprint((unsigned char)*text) && i < COUNT_OF(blanks); i++)
+        if (!strncmp(text, blanks[i], strlen(blanks[i])))
+            return strlen(blanks[i]);
+    return 0;
+}
+
+static const char *skip_any_blanks(const char *text)
+{
+    while (odd_blank_size(text = skip_blanks(text)))
+        text += odd_blank_size(text);
+    return text;
+}
+
 /* Whether the line holds only %{, or only %}. */
 static bool is_block_mark(const char *line, char brace)
 {
-    line += strspn(line, " \t");
+    line = skip_any_blanks(line);
     if ((line[0] != '%' && line[0] != '#') || line[1] != brace)
         return false;
-    line += 2 + strspn(line + 2, " \t");
+    line = skip_any_blanks(line + 2);
     return !*line || *line == '\n';
 }
 
@@ -97,11 +115,23 @@ static void copy_string(struct script_scanner *scanner, struct script_statement 
         if (c == quote)
             put(statement, *scanner->next++, SCRIPT_IN_STRING);
     }
-    statement->has_open_string = true;
+    statement->may_hide_others = true;
+}
+
+/* Only a command's words, as in "cd Zürich", may hold more than ASCII. */
+static bool is_foreign(const struct script_statement *statement, char c, const struct nesting *open)
+{
+    if (c == '\t' || (c >= ' ' && c <= '~') || statement->may_hide_others)
+        return false;
+    const char *text = buffer_text(&statement->text);
+    const char *name_end = text + expression_name_length(text);
+    return open->is_expression || !isblank((unsigned char)*name_end) ||
+           !isalpha((unsigned char)*skip_blanks(name_end));
 }
 
 static void copy_symbol(struct script_statement *statement, char c, struct nesting *open)
 {
+    statement->may_hide_others |= is_foreign(statement, c, open);
     open->parentheses -= c == ')' && open->parentheses;
     open->brackets -= (c == ']' || c == '}') && open->brackets;
     put(statement, c, level_of(open));
@@ -136,6 +166,10 @@ static void scan(struct script_scanner *scanner, struct script_statement *statem
             if (!statement->text.size || (!continued && !open.brackets))
                 return;
             put(statement, ' ', level);
+        } else if (odd_blank_size(scanner->next)) {
+            scanner->next += odd_blank_size(scanner->next);
+            if (statement->text.size)
+                put(statement, ' ', level);
         } else if (opens_string(statement, &open, c)) {
             copy_string(scanner, statement, level);
             open.trimmed_size = statement->text.size;
@@ -161,7 +195,7 @@ bool script_statement_next(struct script_scanner *scanner, struct script_stateme
     }
     buffer_clear(&statement->text);
     buffer_clear(&statement->levels);
-    statement->has_open_string = false;
+    statement->may_hide_others = false;
     while (*scanner->next && !statement->text.size)
         scan(scanner, statement);
     return statement->text.size;
@@ -175,16 +209,14 @@ void script_statement_free(struct script_statement *statement)
 
 bool script_is_assignment(const char *text)
 {
-    text += *text == '.';
-    text += !strncmp(text, "**", 2);
-    text += *text && strchr("+-*/\\^|&", *text);
+    text += strspn(text, ".+-*/\\^|&:" SCRIPT_BLANKS);
     return text[0] == '=' && text[1] != '=';
 }
 
 const char *script_skip_selectors(const struct script_statement *statement, const char *text)
 {
     while (*text && (script_level_at(statement, text) || strchr("(){}[]." SCRIPT_BLANKS, *text)))
-        text += *text == '.' ? 1 + expression_name_length(text + 1) : 1;
+        text = *text == '.' ? script_read_name(skip_blanks(text + 1)).end : text + 1;
     return text;
 }
 

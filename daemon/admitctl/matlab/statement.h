@@ -18,7 +18,8 @@ struct script_statement {
     struct buffer text;
     /* For each byte of the text, how many brackets enclose it, up to 100; or SCRIPT_IN_STRING. */
     struct buffer levels;
-    bool has_open_string; /* its line ends inside a string, so that it may hide others */
+    /* Its line ends inside a string, or it has a character that is not MATLAB's. */
+    bool may_hide_others;
 };
 
 struct script_scanner {
@@ -37,7 +38,8 @@ static inline int script_level_at(const struct script_statement *statement, cons
     return statement->levels.data[byte - statement->text.data];
 }
 
-/* Whether `text` starts with = but not ==, or with one of Octave's forms such as += and .*=. */
+/* Whether `text` starts with = but not ==, or with one of Octave's forms such as += and .*=,
+ * however spaced. */
 bool script_is_assignment(const char *text);
 
 /* Past the indices and fields of a(1).b{2}, or past a bracketed list. */
