@@ -58,15 +58,40 @@ bool tare_is_accepted(const struct unit_tick *tick, struct tare_force force)
     return true;
 }
 
+void tare_follow_sensor(const struct unit_tick *tick)
+{
+    const struct unit_kind *kind = tick->config->kind;
+    struct unit *unit = tick->unit;
+    if (!kind->is_tared)
+        return;
+    if ((tick->frame->events & EVENT_SENSOR_ZEROED) && kind->is_tared(unit)) {
+        kind->drop_tare(unit);
+        unit->warnings |= WARNING(TARE_DROPPED);
+    }
+    /* Either to keep it or to drop it could leave a force, so the unit waits for a new zero. */
+    unit->start.doubts_tare =
+        (unit->start.doubts_tare || (tick->frame->events & EVENT_SENSOR_MAYBE_ZEROED)) &&
+        kind->is_tared(unit);
+    unit->warnings |= unit->start.doubts_tare ? WARNING(TARE_IN_DOUBT) : 0;
+}
+
 enum tare_verdict tare_watch(const struct unit_tick *tick, struct tare_force force, bool is_last)
 {
     struct unit *unit = tick->unit;
     if (tick->frame->fed & BIT(force_source(tick)))
         unit->tare_is_unconfirmed = false;
+    if (tick->frame->events & (EVENT_SENSOR_ZEROED | EVENT_SENSOR_MAYBE_ZEROED)) {
+        unit_refuse(tick, COMMAND_TARE, REFUSAL_SENSOR_ZEROED);
+        return TARE_IS_DROPPED;
+    }
     if (!is_last)
         return TARE_GOES_ON;
-    if (force.is_usable && (!unit->tare_is_unconfirmed || force_is_live(tick, force)))
-        return unit->tare_is_unconfirmed ? TARE_WAITS : TARE_GOES_ON;
+    if (force.is_usable && !unit->tare_is_unconfirmed) {
+        unit->start.doubts_tare = false;
+        return TARE_GOES_ON;
+    }
+    if (force.is_usable && force_is_live(tick, force))
+        return TARE_WAITS;
     unit_refuse(tick, COMMAND_TARE, force.is_usable ? REFUSAL_FORCE_SILENT : REFUSAL_NO_FORCE);
     return TARE_IS_DROPPED;
 }

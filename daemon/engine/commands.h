@@ -19,6 +19,9 @@ struct tare_force {
 
 bool tare_is_accepted(const struct unit_tick *tick, struct tare_force force);
 
+/* Before any start. A tare that the sensor's own zeroing has outdated would act as a force. */
+void tare_follow_sensor(const struct unit_tick *tick);
+
 enum tare_verdict {
     TARE_GOES_ON,
     TARE_WAITS, /* its last tick has to be put off */

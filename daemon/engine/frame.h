@@ -14,6 +14,8 @@ enum frame_event {
     EVENT_DRIVE_BLOCKED = 1 << 9, /* a gate has kept the running setpoint from its drive */
     EVENT_DRIVE_KNOWN = 1 << 10,  /* drive_position holds */
     EVENT_SLOW_CLOCK = 1 << 11,
+    EVENT_SENSOR_ZEROED = 1 << 12,       /* the force's source has zeroed itself */
+    EVENT_SENSOR_MAYBE_ZEROED = 1 << 13, /* it may have, unseen */
 };
 
 struct unit_frame {

@@ -91,6 +91,9 @@ struct unit_kind {
     /* Optional: it knows where it is and would stand still, so lost retained state does not matter.
      */
     bool (*needs_nothing_held)(const struct unit_tick *tick);
+    /* Optional, as a pair, for a sensor that zeroes itself. */
+    bool (*is_tared)(const struct unit *unit);
+    void (*drop_tare)(struct unit *unit);
 
     /*
      * Retuning, and changing presets, between two steps. `next` differs only in what needs no

@@ -59,7 +59,7 @@ bool start_is_ready(const struct unit_tick *tick, double elapsed)
     enum reference_wait wait = wait_for_reference(tick, elapsed);
     if (wait == WAIT_FOR_GOOD)
         tick->unit->warnings |= WARNING(NO_START_POSITION);
-    if (wait != WAIT_NONE)
+    if (wait != WAIT_NONE || tick->unit->start.doubts_tare)
         return false;
     FOR_EACH_BIT (source, tick->config->plan.sources) {
         if (!source_is_live(tick, (int)source)) {

@@ -34,6 +34,7 @@ const char *const refusal_words[REFUSAL_COUNT] = {
     [REFUSAL_NO_FORCE] = "no good force has been written",
     [REFUSAL_FORCE_SILENT] = "the source of the force is silent, so it may be stale",
     [REFUSAL_PRESSING] = "it is pressing; set forceTarget to 0 and leave the surface first",
+    [REFUSAL_SENSOR_ZEROED] = "the sensor may have zeroed itself meanwhile",
 };
 
 enum unit_state state_after(enum unit_state state, struct conditions now)

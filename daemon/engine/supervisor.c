@@ -1,5 +1,6 @@
 #include "engine/supervisor.h"
 
+#include "engine/commands.h"
 #include "engine/presets.h"
 #include "engine/start.h"
 
@@ -114,6 +115,8 @@ void supervisor_begin_tick(struct engine *engine, const struct input_frame *fram
         unit->was_reset_to_reference = false;
         if (tick.frame->events)
             take_events(&tick);
+        if (tick.frame->events || unit->start.doubts_tare)
+            tare_follow_sensor(&tick);
 
         inputs_take(&tick, 0, COMMON_INPUT_COUNT, true);
         if (preset_is_asked_for(unit))

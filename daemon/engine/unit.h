@@ -21,6 +21,7 @@ struct start_state {
     int64_t resumes;       /* idle since a restart: like a waiting unit, it waits for its sources */
     int64_t reference_has_moved; /* it has been other than 0, so it is no unused register */
     double reference_wait;       /* seconds that starts have waited for a first reference */
+    int64_t doubts_tare;         /* its sensor may have zeroed itself since the tare */
 };
 
 /* Numbers of presets. They differ while the unit brakes for the one that is wanted. */

@@ -71,14 +71,26 @@ static void glide(struct sensor_state *state, double *scale, double *bias)
 }
 
 /* Filters and glides remember the old zero, which would push once the axis is let go. */
+static void forget_old_zero(struct sensor_state *state)
+{
+    state->filters_started = false;
+    state->glide_ticks_left = state->settle_ticks_left = 0;
+}
+
 static void finish_tare(struct sensor_state *state, double bias, double load_input)
 {
     state->tare = state->tare_sum / (double)state->tare_count;
     state->is_tared = true;
     state->tare_load_input = load_input;
     state->tare_bias = bias;
-    state->filters_started = false;
-    state->glide_ticks_left = state->settle_ticks_left = 0;
+    forget_old_zero(state);
+}
+
+void sensor_drop_tare(struct sensor_state *state)
+{
+    state->tare = 0;
+    state->is_tared = false;
+    forget_old_zero(state);
 }
 
 double sensor_calibrate(const struct sensor_model *model, struct sensor_state *state,

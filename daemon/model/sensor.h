@@ -62,6 +62,9 @@ static inline void sensor_abandon_tare(struct sensor_state *state)
     state->tare_ticks_left = 0;
 }
 
+/* Goes back to the sensor's own zero. */
+void sensor_drop_tare(struct sensor_state *state);
+
 /* Keeps the reading that was tared at 0 N, whatever the model's offset and load are now. */
 void sensor_keep_zero(const struct sensor_model *model, struct sensor_state *state);
 

@@ -21,6 +21,7 @@ struct device_inputs {
     uint64_t good_polls; /* a rise feeds the watchdog of every unit that uses the device */
     uint64_t alarms;     /* a rise stops them, even if the alarm has ended since */
     uint64_t paces;      /* readings that were to trigger a tick */
+    uint64_t zeroings, possible_zeroings; /* a rise outdates the tares of its force, or may */
     bool has_values, is_alarmed;
     bool is_behind;                  /* the units that it is sent must wait for it */
     double value[MAX_DEVICE_VALUES]; /* in the order of its read list, scaled */

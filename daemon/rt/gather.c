@@ -86,6 +86,16 @@ static void take_device_values(struct gather *gather, const struct engine_config
     }
 }
 
+static void tell_force_takers(struct gather *gather, const struct engine_config *config, int source,
+                              enum frame_event event)
+{
+    for (int i = 0; i < config->unit_count; i++) {
+        const struct unit_plan *plan = &config->units[i]->plan;
+        FOR_EACH_BIT (slot, plan->forces & plan->connected)
+            gather->frame.units[i].events |= plan->routes[slot].source == source ? event : 0;
+    }
+}
+
 static void gather_device(struct gather *gather, struct exchange *exchange,
                           const struct engine_config *config, int device)
 {
@@ -95,8 +105,13 @@ static void gather_device(struct gather *gather, struct exchange *exchange,
     bool alarms = inputs ? inputs->alarms != seen->alarms : seen->is_alarmed;
     if (inputs) {
         take_device_values(gather, config, source, inputs, inputs->good_polls != seen->good_polls);
-        *seen = (struct gathered_device){inputs->good_polls, inputs->alarms,    inputs->paces,
-                                         inputs->is_alarmed, inputs->is_behind, seen->driven};
+        if (inputs->zeroings != seen->zeroings)
+            tell_force_takers(gather, config, source, EVENT_SENSOR_ZEROED);
+        if (inputs->possible_zeroings != seen->possible_zeroings)
+            tell_force_takers(gather, config, source, EVENT_SENSOR_MAYBE_ZEROED);
+        *seen = (struct gathered_device){
+            inputs->good_polls,        inputs->alarms,     inputs->paces,     inputs->zeroings,
+            inputs->possible_zeroings, inputs->is_alarmed, inputs->is_behind, seen->driven};
     }
     for (int i = 0; alarms && i < config->unit_count; i++)
         gather->frame.units[i].alarms |= config->units[i]->plan.sources & BIT(source);

@@ -7,7 +7,7 @@ struct gather {
     struct input_frame frame;
     uint64_t paces; /* of the pacing writer, as of this frame */
     struct gathered_device {
-        uint64_t good_polls, alarms, paces;
+        uint64_t good_polls, alarms, paces, zeroings, possible_zeroings;
         bool is_alarmed, is_behind;
         unit_mask driven; /* the units that it is sent */
     } devices[MAX_DEVICES];

@@ -39,6 +39,8 @@ enum warning {
     WARN_BAD_SLOW,
     WARN_JERK_LIMIT,
     WARN_BAD_PRESET,
+    WARN_TARE_DROPPED,
+    WARN_TARE_IN_DOUBT,
     WARNING_COUNT,
 };
 

@@ -163,6 +163,18 @@ def test_it_stops_names_the_cause_and_starts_again_where_the_robot_is(robot, mov
         assert robot.actual_q == pytest.approx(elsewhere, abs=1e-9)
 
 
+def test_an_axis_drops_its_tare_when_the_program_restarts(robot, moving):
+    daemon = moving()
+    daemon.ctl("tare", "x")
+    daemon.wait_for("x/tareOffset", -16)
+    robot.runtime_state = STOPPED
+    expect_stop(daemon, "the robot's program is stopped")
+    robot.actual_TCP_force = [0.0] * 6
+    robot.runtime_state = PLAYING
+    expect_recovery(daemon)
+    assert daemon.get("x/tareOffset") == 0
+
+
 def test_a_stop_in_one_packet_is_not_missed(robot, moving):
     daemon = moving()
     modes = [NORMAL, NORMAL, PROTECTIVE_STOP, NORMAL]

@@ -6,9 +6,9 @@ import pytest
 import yaml
 
 from harness import ROOT, admitctl, wait_until
-from mock_device import expect_recovery, expect_stop
+from mock_device import condition, expect_recovery, expect_stop
 from rdt_sensor import RdtSensor
-from ur_robot import HOME, NORMAL, PROTECTIVE_STOP, UrRobot
+from ur_robot import HOME, NORMAL, PAUSED, PLAYING, PROTECTIVE_STOP, STOPPED, UrRobot
 
 EXAMPLE = ROOT / "config/ur5e-hand-guiding.yaml"
 # The published figures: a, d and alpha.
@@ -76,6 +76,60 @@ def test_a_ur5e_follows_the_hand_stops_and_starts_again_where_it_is(robot, start
     record = wait_until(lambda: list(daemon.state_dir.rglob("*.rec")), "the flight record")[0]
     replayed = admitctl("replay", record)
     assert "fault 12 (device): stopped by device robot" in replayed.stdout + replayed.stderr
+
+
+def tare_at(daemon, robot, force):
+    robot.actual_TCP_force = [force, 0, 0, 0, 0, 0]
+    daemon.wait_for("arm/measuredWrench/fx", force)
+    daemon.ctl("tare", "arm")
+    wait_until(lambda: daemon.get("arm/tareOffset/fx") == pytest.approx(force), "the tare")
+
+
+def expect_standstill(daemon, robot):
+    wait_until(lambda: robot.is_engaged, "the loop to engage")
+    before = daemon.get("arm/pose/x")
+    robot.wait_for_steps(100)
+    assert daemon.get("arm/pose/x") == pytest.approx(before, abs=1e-9)
+
+
+def test_a_tare_outlasts_a_pause_but_not_the_programs_restart(robot, start_daemon, tmp_path):
+    daemon = start_daemon(example(robot))
+    push(robot, [0, 0, 0])
+    with daemon.recorded(tmp_path / "tare.rec"):
+        tare_at(daemon, robot, 20)
+        for state, force in (PAUSED, 20), (STOPPED, 0):
+            robot.runtime_state = state
+            expect_stop(daemon, "the robot's program is", "arm")
+            robot.actual_TCP_force = [force, 0, 0, 0, 0, 0]
+            robot.runtime_state = PLAYING
+            expect_recovery(daemon, "arm")
+            assert daemon.get("arm/tareOffset/fx") == pytest.approx(force)
+            expect_standstill(daemon, robot)
+        daemon.wait_for_log("the sensor has zeroed itself, so the tare is dropped")
+        daemon.stop()
+    assert "bit for bit" in admitctl("replay", tmp_path / "tare.rec").stderr
+
+
+@pytest.mark.parametrize("gap", ["connection", "daemon"])
+def test_a_tare_from_before_a_gap_holds_the_start_until_the_next(robot, start_daemon, gap):
+    daemon = start_daemon(example(robot))
+    push(robot, [0, 0, 0])
+    tare_at(daemon, robot, 20)
+    if gap == "daemon":
+        daemon.stop()
+        daemon.start()
+    else:
+        robot.hang_up()
+        daemon.wait_for("arm/faulted", 1)
+        wait_until(lambda: daemon.ctl("clear", "arm", check=False).returncode == 0, "the clear")
+    robot.actual_TCP_force = [0.0] * 6
+    daemon.wait_for_log("may have zeroed itself since the tare")
+    wait_until(lambda: condition(daemon)["state"] == "working", "the robot")
+    robot.wait_for_steps(100)
+    assert daemon.get("arm/running") == 0
+    tare_at(daemon, robot, 1)
+    daemon.wait_for("arm/running", 1)
+    expect_standstill(daemon, robot)
 
 
 def test_the_arm_waits_for_a_slowed_robot_and_keeps_its_line(robot, start_daemon):

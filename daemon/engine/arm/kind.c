@@ -31,6 +31,18 @@ static bool at_rest(const struct unit *unit)
     return !arm_is_stopping(unit->state);
 }
 
+static bool is_tared(const struct unit *unit)
+{
+    return !screw_is_zero(&((const struct arm_state *)unit->state)->sensing.tare);
+}
+
+static void drop_tare(struct unit *unit)
+{
+    struct arm_sensing *sensing = &((struct arm_state *)unit->state)->sensing;
+    sensing->tare = (struct screw){0};
+    sensing->filter_started = false;
+}
+
 /* A new sensor/bias, as calibrate gives it, is a better zero than the tare, and glides in from it.
  */
 static void give_up_tare(struct arm_state *state)
@@ -337,6 +349,8 @@ const struct unit_kind arm_kind = {
     .is_sound = is_sound,
     .held_words = WORDS_IN(struct held_arm),
     .hold = hold,
+    .is_tared = is_tared,
+    .drop_tare = drop_tare,
     .holds_tare = holds_tare,
     .restore_tare = restore_tare,
     .restore = restore,

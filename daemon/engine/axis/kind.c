@@ -9,6 +9,7 @@
 #include "engine/axis/drive.h"
 #include "engine/axis/held.h"
 #include "engine/axis/placing.h"
+#include "engine/axis/sensing.h"
 #include "engine/snapshot.h"
 
 static void *create(struct engine *engine, struct unit_span span)
@@ -250,6 +251,8 @@ const struct unit_kind axis_kind = {
     .is_sound = is_sound,
     .held_words = WORDS_IN(struct held_axis),
     .hold = axis_hold,
+    .is_tared = axis_is_tared,
+    .drop_tare = axis_drop_tare,
     .holds_tare = axis_holds_tare,
     .restore_tare = axis_restore_tare,
     .restore = axis_restore,

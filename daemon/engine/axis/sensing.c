@@ -80,6 +80,19 @@ static void watch_tare(const struct axis_tick *tick)
     sensor->tare_ticks_left += verdict == TARE_WAITS;
 }
 
+bool axis_is_tared(const struct unit *unit)
+{
+    const struct sensor_state *sensor = &((const struct axis *)unit->state)->sensor;
+    return sensor->is_tared || sensor->tare != 0;
+}
+
+void axis_drop_tare(struct unit *unit)
+{
+    struct axis *axis = unit->state;
+    sensor_drop_tare(&axis->sensor);
+    canceller_restart(&axis->history->canceller);
+}
+
 double sense_force(const struct axis_tick *tick)
 {
     struct axis *axis = tick->axis;

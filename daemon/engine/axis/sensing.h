@@ -18,3 +18,6 @@ static inline bool force_is_usable(const struct axis_tick *tick)
            (tick->plan->has_world ||
             inputs_are_given(&tick->common, BIT(SLOT(in.admittance.measured_torque))));
 }
+
+bool axis_is_tared(const struct unit *unit);
+void axis_drop_tare(struct unit *unit);

@@ -30,9 +30,11 @@ struct device_outbox {
 /* What a streaming driver knows beside its values, as of its last read. */
 struct stream_facts {
     uint64_t readings, lost; /* since it was opened */
-    int backlog;             /* the messages that this read took */
-    bool is_behind;          /* the setpoints must wait for the machine */
-    char identity[96];       /* what the device has said of itself, or "" */
+    /* Likewise, how often its force sensor has zeroed itself, and how often it may have, unseen. */
+    uint64_t zeroings, possible_zeroings;
+    int backlog;       /* the messages that this read took */
+    bool is_behind;    /* the setpoints must wait for the machine */
+    char identity[96]; /* what the device has said of itself, or "" */
 };
 
 struct device_driver {

@@ -76,8 +76,8 @@ static enum device_outcome read_values(struct device_session *session, struct er
     for (int i = 0; i < config->reads.count; i++)
         if (!isfinite(session->reader.values[i]))
             log_limited(&session->number_limit, WARNING_SECONDS, LEVEL_WARNING,
-                        "device %s: %s is not a finite number; an axis that takes its force from "
-                        "it counts the device as silent",
+                        "device %s: %s is not a finite number; an axis or arm that takes its "
+                        "force from it counts the device as silent",
                         config->name, register_at(&config->reads, i)->name);
     session->inputs.has_values = true;
     take_values(session);
@@ -140,6 +140,8 @@ static enum device_outcome answer_reading(struct device_session *session, struct
     inputs->good_polls += read == DEVICE_DONE;
     inputs->is_behind =
         session->reader.stream->is_behind || device_writer_catches_up(&session->writer);
+    inputs->zeroings = session->reader.stream->zeroings;
+    inputs->possible_zeroings = session->reader.stream->possible_zeroings;
     inputs->is_alarmed = false;
     inputs->paces += paces;
     if (read == DEVICE_ALARM)

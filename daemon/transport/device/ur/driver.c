@@ -85,6 +85,10 @@ static bool take_state(struct ur *ur, const struct rtde_packet *packet, struct e
     double step = is_first ? 0 : state.time - watch->state.time;
     if (step < 0)
         return FAIL(error, "the controller has restarted: its time stamp went back");
+    /* A program's start zeroes the force, and one may have started while nobody listened. */
+    ur->facts.possible_zeroings += is_first;
+    ur->facts.zeroings +=
+        !is_first && ur_program_is_stopped(&watch->state) && !ur_program_is_stopped(&state);
     watch->state = state;
     watch->has_state = true;
     ur->facts.readings += step > 0;

@@ -139,6 +139,11 @@ bool rtde_parse_state(const struct rtde_packet *packet, int recipe, struct ur_st
 #define WORDS_FOR(table, index, otherwise)                                                         \
     ((index) >= 0 && (index) < COUNT_OF(table) && (table)[index] ? (table)[index] : (otherwise))
 
+bool ur_program_is_stopped(const struct ur_state *state)
+{
+    return state->program < PROGRAM_PLAYING;
+}
+
 bool ur_may_move(const struct ur_state *state, struct error *why_not)
 {
     static const char *const safety[] = {

@@ -61,6 +61,8 @@ bool rtde_parse_state(const struct rtde_packet *packet, int recipe, struct ur_st
                       struct error *error);
 
 bool ur_may_move(const struct ur_state *state, struct error *why_not);
+/* Not merely paused: it can only start from its beginning. */
+bool ur_program_is_stopped(const struct ur_state *state);
 
 void rtde_pack_setpoints(uint8_t payload[RTDE_SETPOINTS_SIZE], int recipe, int32_t counter,
                          const double joints[ROBOT_JOINTS]);
