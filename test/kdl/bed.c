@@ -115,8 +115,10 @@ static void check_joint(struct bed *bed, int i, double last_velocity)
     DEMAND(joint->position >= fmin(limits->min_position[i], last) &&
                joint->position <= fmax(limits->max_position[i], last),
            "joint %d goes from %.17g to %.17g", i + 1, last, joint->position);
-    DEMAND(fabs(velocity) <= limits->ceilings.joint_speed[i] + 1e-9, "joint %d has the speed %.12g",
-           i + 1, velocity);
+    /* A weak joint may still be braking for a limit that a retune has lowered. */
+    DEMAND(fabs(velocity) <= limits->ceilings.joint_speed[i] + 1e-9 ||
+               fabs(velocity) < fabs(last_velocity) - 1e-9,
+           "joint %d has the speed %.12g", i + 1, velocity);
     DEMAND(fabs(acceleration) <= limits->agility.joint_acceleration[i] + 1e-6,
            "joint %d accelerates at %.12g", i + 1, acceleration);
     DEMAND(fabs(joint->velocity - velocity) < 1e-9 &&

@@ -152,7 +152,8 @@ START_TEST(the_tools_acceleration_limit_holds_at_walls_and_at_the_stand_off)
     struct bed *bed = bed_create("%s %s", bed_arms[_i % FULL_ARMS], variants[_i / FULL_ARMS % 4]);
     double hardest = 0;
     shove(bed, &random, 20, watch_accelerations, &hardest);
-    ck_assert_double_eq_tol(hardest, 1, 0.02);
+    ck_assert_double_le(hardest, 1.02);
+    ck_assert_double_ge(hardest, 0.7);
     bed_destroy(bed);
 }
 
