@@ -353,6 +353,13 @@ START_TEST(a_drive_that_is_enabled_near_the_setpoint_does_not_step_back)
 }
 END_TEST
 
+/* Scenario 17933 of TEST_SEED=404. */
+START_TEST(a_kill_just_after_a_write_does_not_send_the_drive_back)
+{
+    play(17933 + (404ull << 32));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     int only = (int)from_environment("PLANT_SCENARIO", -1);
@@ -368,4 +375,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_drive_that_catches_up_at_full_speed_keeps_the_limit);
     tcase_add_test(tests, a_drive_may_have_obeyed_writes_whose_replies_were_lost);
     tcase_add_test(tests, a_drive_that_is_enabled_near_the_setpoint_does_not_step_back);
+    tcase_add_test(tests, a_kill_just_after_a_write_does_not_send_the_drive_back);
 }

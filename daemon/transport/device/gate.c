@@ -116,9 +116,10 @@ static bool is_within_a_step(const struct gate *gate, const struct gate_lane *la
                (was_placed(gate, lane, bounds, poll)
                     ? lesser(own_motion(lane, bounds), bounds->tolerance)
                     : bounds->tolerance);
-    /* It may have obeyed any write that it did not acknowledge. An earlier daemon's are unknown. */
+    /* A killed daemon may not have stored its last poll, and going back over that would jolt. */
     if (!atomic_load(&lane->drive->is_confirmed_anew))
-        return fabs(position - lane->confirmed) <= lane->resolution;
+        return fabs(position - lane->confirmed) <= bounds->tolerance / 2;
+    /* It may have obeyed any write that it did not acknowledge. */
     return greater(position - lane->written.min, lane->written.max - position) <= bounds->tolerance;
 }
 
