@@ -60,6 +60,6 @@ const struct warning_text warning_texts[WARNING_COUNT] = {
         {"badPreset", "preset is not the number of one of the unit's presets, and changes nothing"},
     [WARN_TARE_DROPPED] = {"tareDropped", "the sensor has zeroed itself, so the tare is dropped"},
     [WARN_TARE_IN_DOUBT] = {"tareInDoubt",
-                            "the sensor may have zeroed itself since the tare, so it does not "
-                            "start: tare again, or restart the robot's program"},
+                            "the sensor's zero may have changed since the tare, so it does not "
+                            "start: tare again, or restart a robot's program"},
 };

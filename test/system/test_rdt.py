@@ -193,6 +193,22 @@ def test_a_reboot_is_told(sensor, running, sample):
     daemon.wait_for_log("device sensor: it has restarted")
 
 
+def test_a_tare_from_before_a_reboot_holds_the_start_until_the_next(sensor, running):
+    sensor.sample = 70000
+    daemon = running()
+    daemon.ctl("tare", "x")
+    wait_until(lambda: daemon.get("x/tareOffset") != 0, "the tare")
+    sensor.is_silent = True
+    expect_stop(daemon, "silent")
+    sensor.sample, sensor.is_silent = 0, False
+    daemon.wait_for_log("zero may have changed since the tare")
+    wait_until(lambda: daemon.ctl("clear", "x", check=False).returncode == 0, "the clear")
+    wait_for_readings(daemon, 100)
+    assert daemon.get("x/running") == 0
+    daemon.ctl("tare", "x")
+    daemon.wait_for("x/running", 1)
+
+
 def test_after_a_stall_the_newest_reading_is_used_and_no_queue(sensor, start_daemon):
     config = pushed_by(sensor.entry())
     config["axes"][0]["supervision"]["maxForce"] = 50

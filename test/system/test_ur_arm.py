@@ -123,7 +123,7 @@ def test_a_tare_from_before_a_gap_holds_the_start_until_the_next(robot, start_da
         daemon.wait_for("arm/faulted", 1)
         wait_until(lambda: daemon.ctl("clear", "arm", check=False).returncode == 0, "the clear")
     robot.actual_TCP_force = [0.0] * 6
-    daemon.wait_for_log("may have zeroed itself since the tare")
+    daemon.wait_for_log("zero may have changed since the tare")
     wait_until(lambda: condition(daemon)["state"] == "working", "the robot")
     robot.wait_for_steps(100)
     assert daemon.get("arm/running") == 0

@@ -30,7 +30,7 @@ struct device_outbox {
 /* What a streaming driver knows beside its values, as of its last read. */
 struct stream_facts {
     uint64_t readings, lost; /* since it was opened */
-    /* Likewise, how often its force sensor has zeroed itself, and how often it may have, unseen. */
+    /* Likewise, how often its force sensor has zeroed itself, and its zero may have changed. */
     uint64_t zeroings, possible_zeroings;
     int backlog;       /* the messages that this read took */
     bool is_behind;    /* the setpoints must wait for the machine */

@@ -211,8 +211,10 @@ static bool await_news(struct rdt *rdt, struct error *error)
 static void note_sample(struct rdt *rdt)
 {
     uint32_t sample = rdt->stream.newest.sample;
-    if (rdt->checks_reboot && rdt_sample_has_restarted(rdt->last_sample, sample))
+    bool rebooted_unseen = rdt->checks_reboot && rdt_sample_has_restarted(rdt->last_sample, sample);
+    if (rebooted_unseen)
         log_message(LEVEL_WARNING, "device %s: " REBOOTED, rdt->config->name);
+    rdt->facts.possible_zeroings += rebooted_unseen || rdt->stream.news.has_rebooted;
     rdt->checks_reboot = false;
     rdt->has_streamed = true;
     rdt->last_sample = sample;
