@@ -72,15 +72,11 @@ static bool stat_output(const char *path, struct stat *status, char **made)
     return stat(path, status) == 0;
 }
 
-static bool are_one_file(const char *csv, const char *full)
+static bool are_one_file(const char *csv, const char *full, char **made)
 {
     struct stat a, b;
-    char *made = NULL;
-    bool same = stat_output(csv, &a, &made) && stat_output(full, &b, NULL) &&
+    bool same = stat_output(csv, &a, made) && stat_output(full, &b, NULL) &&
                 a.st_dev == b.st_dev && a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
-    if (made)
-        unlink(made);
-    free(made);
     return same || strcmp(csv, full) == 0;
 }
 
@@ -210,10 +206,17 @@ static enum exit_status run(const struct invocation *call)
         return EXIT_USAGE;
     if (udp && !endpoint_parse(udp, PLOTJUGGLER_PORT, &session.udp_to, &error))
         return usage_error(call, "--udp: %s", error.text);
-    if (csv && full && are_one_file(csv, full))
+
+    char *made = NULL;
+    bool clash = csv && full && are_one_file(csv, full, &made);
+    bool ok = !clash && record(&session, &error);
+    /* Only if it went unused: a program may have begun to follow it. */
+    if (made && !session.csv)
+        unlink(made);
+    free(made);
+    if (clash)
         return usage_error(call, "--output and --full need a file each");
 
-    bool ok = record(&session, &error);
     ok &= finish_file(session.csv, csv, &error);
     ok &= finish_file(session.full, full, &error);
     udp_stream_close(session.udp);

@@ -1,5 +1,6 @@
 """Where record writes: its files, and its datagrams."""
 
+import ctypes
 import json
 import socket
 import time
@@ -23,6 +24,23 @@ def test_two_names_for_one_file_are_refused(tmp_path, csv, full):
                     check=False)
     assert done.returncode == 2 and "a file each" in done.stderr
     assert set(tmp_path.iterdir()) == before and (tmp_path / "kept").read_text() == "precious"
+
+
+def test_a_file_that_has_appeared_stays_for_whoever_follows_it(start_daemon, tmp_path):
+    daemon = start_daemon(configuration(self_pushed()))
+    folder = tmp_path / "traces"
+    folder.mkdir()
+    libc, created_or_deleted = ctypes.CDLL(None), 0x100 | 0x200
+    with open(libc.inotify_init(), "rb", buffering=0) as events:
+        assert libc.inotify_add_watch(events.fileno(), bytes(folder), created_or_deleted) >= 0
+        daemon.ctl("record", "-d", "10ms", "-o", folder / "a.csv", "--full", folder / "a.rec")
+        assert events.read(4096).count(b"a.csv") == 1
+
+
+def test_a_recording_that_cannot_begin_leaves_no_file(tmp_path):
+    done = admitctl("--runtime-dir", tmp_path, "record", "-o", "a.csv", "--full", "a.rec",
+                    cwd=tmp_path, check=False)
+    assert done.returncode == 1 and not list(tmp_path.iterdir())
 
 
 def test_udp_time_stamps_go_on_from_one_recording_to_the_next(start_daemon):
