@@ -17,7 +17,7 @@
 
 const char suite_name[] = "presets_random";
 
-#define DEFAULT_CASES 30
+#define DEFAULT_CASES 120
 #define TICKS_PER_CASE 3000
 #define PRESET_COUNT 4
 #define DT 2e-3
@@ -78,7 +78,8 @@ static struct {
     double axis_preset;
     struct path_judge judge;
     struct vec3 tool, tool_velocity;
-    double arm_preset, speed_found;
+    uint64_t arm_tuning;
+    double speed_found;
 } run;
 static long changes, ticks_braking[2], snapshots_gliding, ticks_easing;
 
@@ -232,11 +233,12 @@ static void check_arm(void)
     AT_MOST(vec3_length(vec3_sub(velocity, run.tool_velocity)),
             params->feel[LINEAR].max_acceleration * DT * (1 + 1e-6));
 
-    /* A lowered speed limit glides down from the speed that it finds. */
+    /* A lowered speed limit glides down from the speed that it finds. Two presets may be alike. */
     const struct arm_state *state = unit->state;
-    if (run.arm_preset != unit->out->active_preset || !state->glide.ticks_left)
+    uint64_t tuning = arm_config_of(unit->config)->plan.hash;
+    if (run.arm_tuning != tuning || !state->glide.ticks_left)
         run.speed_found = vec3_length(run.tool_velocity);
-    run.arm_preset = unit->out->active_preset;
+    run.arm_tuning = tuning;
     AT_MOST(vec3_length(velocity),
             greater(params->feel[LINEAR].max_velocity, run.speed_found) + SLACK);
 
@@ -269,8 +271,9 @@ static void run_case(int seed)
             run.restored = restored_from(run.engine);
             snapshots_gliding += engine_axis(run.engine, AXIS)->admittance.glide.ticks_left > 0;
         }
-        bool moved[] = {unit_may_move(&run.engine->units[AXIS]),
-                        vec3_length(run.tool_velocity) > 0};
+        /* By its twist, whose last rounding error is too small to show in the pose. */
+        const struct arm_signals *arm = (const void *)run.engine->units[ARM].signals;
+        bool moved[] = {unit_may_move(&run.engine->units[AXIS]), !screw_is_zero(&arm->out.twist)};
         change_inputs();
         engine_step(run.engine, &run.frame);
         engine_step(run.restored, &run.frame);

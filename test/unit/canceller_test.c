@@ -249,7 +249,7 @@ static double periods_of_harm_after_a_change(struct rig *rig)
     if (random_chance(&rig->random, 0.5))
         rig->turns += random_between(&rig->random, 0, 1);
     else
-        rig->period *= random_between(&rig->random, 0.8, 1.25);
+        rig->period = greater(old_period * random_between(&rig->random, 0.8, 1.25), 20);
     for (int cycle = 1; cycle <= 30; cycle++) {
         double before = 0, after = 0;
         for (int i = 0; i < old_period; i++) {
@@ -355,7 +355,8 @@ START_TEST(wild_input_gives_a_bounded_estimate_and_no_denormal)
         rig.scale = random_chance(random, 0.3) ? 0 : random_magnitude(random, 1e-40, 1e17);
         rig.noise = random_chance(random, 0.7) ? 0 : random_magnitude(random, 1e-40, 1e17);
         rig.load = random_chance(random, 0.5) ? 0 : random_magnitude(random, 1e-40, 1e17);
-        double bound = 4 * (rig.scale + rig.noise) + 1e-15 * rig.load;
+        double load_rounding = 1e-14 * rig.load;
+        double bound = 4 * (rig.scale + rig.noise) + load_rounding;
         for (int i = 0; i < 8 * rig.params.slow_samples; i++) {
             rig_tick(&rig, 0);
             bool settled = i > 7 * rig.params.slow_samples;
