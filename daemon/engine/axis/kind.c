@@ -84,8 +84,9 @@ static bool refuses(const struct unit *unit, const struct unit_config *next)
     const struct actuator_coefficients *old = &plan_of(unit->config)->actuator,
                                        *new = &plan_of(next)->actuator;
     double now = axis->signals->out.actuator.position, soon = axis->actuator.next.position;
-    return !unit_is(unit, STATE_WAITING) && ((lesser(now, soon) < new->min &&new->min > old->min) ||
-                                             (greater(now, soon) > new->max &&new->max < old->max));
+    bool is_below = new->min > greater(old->min, lesser(now, soon));
+    bool is_above = new->max < lesser(old->max, greater(now, soon));
+    return !unit_is(unit, STATE_WAITING) && (is_below || is_above);
 }
 
 static void explain_refusal(const struct unit_config *next, struct error *error)

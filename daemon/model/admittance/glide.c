@@ -117,15 +117,19 @@ static double velocity_under(const struct admittance_model *old, const struct ad
                   : motion->setpoint_velocity;
 }
 
+static bool covers(struct range outer, struct range inner)
+{
+    return outer.min <= inner.min && outer.max >= inner.max;
+}
+
 static bool outruns_jerk_limit(const struct admittance_model *old,
                                const struct admittance_model *new,
                                const struct admittance_state *state)
 {
     /* Limits that are no tighter hold as the old ones did, where rounding might say otherwise. */
     bool lowers_jerk = old->max_jerk == 0 || new->max_jerk < old->max_jerk;
-    if (!lowers_jerk && new->position.min <= old->position.min &&new->position.max >=
-                            old->position.max &&new->acceleration.min <=
-                            old->acceleration.min &&new->acceleration.max >= old->acceleration.max)
+    if (!lowers_jerk && covers(new->position, old->position) &&
+        covers(new->acceleration, old->acceleration))
         return false;
 
     struct jerk_motion motion = {velocity_under(old, new, &state->motion), state->smooth.whole};

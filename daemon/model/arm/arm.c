@@ -95,9 +95,9 @@ bool arm_finds_nothing(const struct arm_model *model, const struct arm_state *st
     return arm_is_pressing(state) && arm_search_has_ended(model, state, searched);
 }
 
-static bool adds_locks(struct arm_locks old, struct arm_locks new)
+static bool adds_locks(struct arm_locks old, struct arm_locks next)
 {
-    return (new.locked & ~old.locked) || (new.locked &&new.in_tool_frame != old.in_tool_frame);
+    return (next.locked & ~old.locked) || (next.locked && next.in_tool_frame != old.in_tool_frame);
 }
 
 void arm_retune(const struct arm_model *old, const struct arm_model *new, struct arm_state *state,

@@ -11,8 +11,7 @@ struct arm_gains arm_glide_gains(const struct arm_glide *glide, const struct arm
     return gains;
 }
 
-/* A raised limit moves in its reciprocal: a straight line to a far one would be a step in effect.
- */
+/* A raised limit moves in its reciprocal: a straight line to a far one would act as a step. */
 static double blend_ceiling(double from, double to, double remaining)
 {
     if (from == to || from == INFINITY)
@@ -27,9 +26,9 @@ struct arm_ceilings arm_glide_ceilings(const struct arm_glide *glide, const stru
     struct arm_ceilings ceilings = model->ceilings;
     if (remaining == 0)
         return ceilings;
+    double *each = DOUBLES(ceilings);
     for (size_t i = 0; i < DOUBLE_COUNT(ceilings); i++)
-        DOUBLES(ceilings)
-    [i] = blend_ceiling(DOUBLES(glide->ceilings)[i], DOUBLES(ceilings)[i], remaining);
+        each[i] = blend_ceiling(DOUBLES(glide->ceilings)[i], each[i], remaining);
     return ceilings;
 }
 
@@ -44,9 +43,9 @@ static void start_from_use(struct arm_ceilings *ceilings, const struct arm_ceili
         used.speed[part] = vec3_length(state->motion.twist.part[part]);
         used.spring[part] = state->coefficients.spring_load[part];
     }
+    double *each = DOUBLES(*ceilings);
     for (size_t i = 0; i < DOUBLE_COUNT(used); i++)
-        DOUBLES(*ceilings)
-    [i] = lesser(DOUBLES(*ceilings)[i], greater(DOUBLES(*new)[i], DOUBLES(used)[i]));
+        each[i] = lesser(each[i], greater(DOUBLES(*new)[i], DOUBLES(used)[i]));
 }
 
 /* Only one zone can fade: one that is fading already stays, unless the model's own matters more. */
