@@ -75,8 +75,8 @@ static bool stat_output(const char *path, struct stat *status, char **made)
 static bool are_one_file(const char *csv, const char *full, char **made)
 {
     struct stat a, b;
-    bool same = stat_output(csv, &a, made) && stat_output(full, &b, NULL) &&
-                a.st_dev == b.st_dev && a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
+    bool same = stat_output(csv, &a, made) && stat_output(full, &b, NULL) && a.st_dev == b.st_dev &&
+                a.st_ino == b.st_ino && !S_ISCHR(a.st_mode);
     return same || strcmp(csv, full) == 0;
 }
 

@@ -229,13 +229,16 @@ static void check_arm(void)
     const struct arm_params *params = &arm_config_of(unit->config)->params;
     struct vec3 tool = ((const struct arm_signals *)unit->signals)->out.pose.position;
     struct vec3 velocity = vec3_scale(1 / DT, vec3_sub(tool, run.tool));
-
-    AT_MOST(vec3_length(vec3_sub(velocity, run.tool_velocity)),
-            params->feel[LINEAR].max_acceleration * DT * (1 + 1e-6));
-
-    /* A lowered speed limit glides down from the speed that it finds. Two presets may be alike. */
-    const struct arm_state *state = unit->state;
     uint64_t tuning = arm_config_of(unit->config)->plan.hash;
+
+    /* Each of two new walls may end a creep of 1 mm/s at once. */
+    bool slows = vec3_length(velocity) < vec3_length(run.tool_velocity);
+    double creep = tuning != run.arm_tuning && slows ? M_SQRT2 * 1e-3 : 0;
+    AT_MOST(vec3_length(vec3_sub(velocity, run.tool_velocity)),
+            params->feel[LINEAR].max_acceleration * DT * (1 + 1e-6) + creep);
+
+    /* A lowered speed limit glides down from the speed that it finds. Presets may be alike. */
+    const struct arm_state *state = unit->state;
     if (run.arm_tuning != tuning || !state->glide.ticks_left)
         run.speed_found = vec3_length(run.tool_velocity);
     run.arm_tuning = tuning;
