@@ -58,8 +58,7 @@ char *default_state_dir(void)
     return duplicate("/var/lib/admitd");
 }
 
-/* A socket's address holds only 107 bytes, so a longer path goes through the folder's descriptor.
- */
+/* A socket's address holds 107 bytes, so a longer path goes through the folder's descriptor. */
 static int use_address(int (*use)(int, const struct sockaddr *, socklen_t), const char *folder,
                        const char *name, int type)
 {

@@ -43,8 +43,7 @@ double admit_period(const struct admit *client);
 int admit_axis_count(const struct admit *client);
 /* NULL past the last axis. */
 const char *admit_axis_name(const struct admit *client, int index);
-/* All units: the axes, and then the others, such as arms. Each is claimed and named as an axis is.
- */
+/* All units: the axes, then the others, such as arms. Each is claimed and named as an axis is. */
 int admit_unit_count(const struct admit *client);
 const char *admit_unit_name(const struct admit *client, int index);
 

@@ -10,8 +10,7 @@
 
 #define WRENCH_SLOT ARM_SLOT(in.measured_wrench)
 
-/* A device names the value as the input's path does: measuredWrench/fx, joint1/referencePosition.
- */
+/* A device names a value by the input's path: measuredWrench/fx, joint1/referencePosition. */
 void arm_bundle(const struct unit_config *unit, int slot, struct connection *connection)
 {
     const struct arm_config *arm = (const struct arm_config *)unit;

@@ -14,8 +14,7 @@ struct kind_row {
     bool (*link)(struct loader *loader, struct unit_config *unit);
     /* Optional, and first of all: fills in the values that come from other files. */
     bool (*read_files)(struct loader *loader, struct unit_config *unit);
-    /* Optional: fills it in if a key of `connect` that stands for several inputs covers this one.
-     */
+    /* Optional: fills it in if a key of `connect` for several inputs covers this one. */
     void (*bundle)(const struct unit_config *unit, int slot, struct connection *connection);
 };
 

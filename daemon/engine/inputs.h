@@ -82,6 +82,5 @@ bool inputs_are_live(const struct unit_tick *tick, slot_mask slots);
 
 /* The reference is all of the unit's WHEREABOUTS inputs. Whether it has any, and all are good. */
 bool reference_is_known(const struct unit_tick *tick);
-/* A PLC writes zeros to the registers that it does not use, and those say nothing of the machine.
- */
+/* A PLC writes zeros to the registers that it does not use, which say nothing of the machine. */
 bool reference_is_in_use(const struct unit_tick *tick);

@@ -88,8 +88,7 @@ struct unit_kind {
     bool (*reference_is_usable)(const struct unit_tick *tick);
     /* Optional: whether a cause of the latched fault that only the kind knows is still there. */
     bool (*cause_remains)(const struct unit_tick *tick);
-    /* Optional: it knows where it is and would stand still, so lost retained state does not matter.
-     */
+    /* Optional: it knows where it is and would stand still, so it needs no retained state. */
     bool (*needs_nothing_held)(const struct unit_tick *tick);
     /* Optional, as a pair, for a sensor that zeroes itself. */
     bool (*is_tared)(const struct unit *unit);

@@ -38,8 +38,7 @@ enum unit_command {
     COMMAND_TARE,
 };
 
-/* A block is a part of a kind that a unit may lack, such as a model or a joint. All have block 0.
- */
+/* A block is a part that a unit may lack, such as a model or a joint. All have block 0. */
 struct signal_entry {
     double min, max; /* of a good input */
     uint64_t warning;

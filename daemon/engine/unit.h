@@ -1,5 +1,4 @@
-/* What all units have, whatever their kind, and the moves of the state machine. The tick's alone.
- */
+/* What all units have, whatever their kind, and the state machine's moves. The tick's alone. */
 #pragma once
 
 #include "engine/frame.h"
@@ -43,8 +42,7 @@ struct unit {
     uint8_t refusals[MAX_COMMANDS]; /* enum refusal */
     bool was_reset_to_reference;
 
-    /* Only 8-byte words from here on. Recordings store each part by name, so add at a part's end.
-     */
+    /* Only 8-byte words from here on. Recordings store parts by name, so add at a part's end. */
     struct start_state start;
     int64_t tare_is_unconfirmed; /* the force's source has not spoken since the tare began */
     struct preset_state preset;

@@ -87,8 +87,7 @@ struct engine_config {
     struct unit_config *units[MAX_UNITS];
 };
 
-/* Appends a kind's `count` units, which lie kind->list.size bytes apart, and numbers their signals.
- */
+/* Appends a kind's `count` units, kind->list.size bytes apart, and numbers their signals. */
 void engine_config_add(struct engine_config *config, const struct unit_kind *kind, void *units,
                        int count);
 
@@ -169,8 +168,7 @@ static inline int signal_index(const struct engine_config *config, struct signal
     return config->units[signal.unit]->plan.first_signal + signal.slot;
 }
 
-/* The rows that every kind has. Their offsets hold for any struct that starts with a unit_config.
- */
+/* Every kind's rows. Their offsets hold for any struct that starts with a unit_config. */
 
 extern const struct param watchdog_rows[];
 extern const char *const source_choices[];

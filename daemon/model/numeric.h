@@ -1,5 +1,4 @@
-/* Arithmetic that the models share. It uses only + - * /, so every CPU and libc gives equal bits.
- */
+/* The models' shared arithmetic. It uses only + - * /, so every CPU and libc gives equal bits. */
 #pragma once
 
 #include <math.h>

@@ -11,8 +11,7 @@
 #include "record/chunk.h"
 #include "record/flight_file.h"
 
-/* A record ends this long after the last fault or stop, or at the latest so long after the first.
- */
+/* A record ends this long after the last fault or stop, or at most so long after the first. */
 #define CALM_SECONDS 0.25
 #define LONGEST_TAIL_SECONDS 5.0
 #define DISK_PATIENCE_SECONDS 1.0

@@ -1,5 +1,4 @@
-/* Where each tick's signals are posted, for the daemon's threads and shared-memory clients alike.
- */
+/* Where each tick's signals are posted, for the daemon's threads and shared-memory clients. */
 #pragma once
 
 #include "client/layout.h"
@@ -40,8 +39,7 @@ void view_free(struct board_view *view);
 
 #define ALL_UNITS (~(unit_mask)0)
 
-/* The newest tick's facts, and the signals of the units in the mask. The others stay as they are.
- */
+/* The newest tick's facts, and the signals of the units in the mask. The others are untouched. */
 void view_read(struct board_view *view, unit_mask units);
 /* The same without the inputs, which leaves fewer lines to fetch from the tick's CPU. */
 void view_read_outputs(struct board_view *view, unit_mask units);

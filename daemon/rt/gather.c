@@ -5,8 +5,7 @@
 
 #include "base/memory.h"
 
-/* A writer that is killed, or laps the tick, costs this many copies and leaves the last good one.
- */
+/* A writer that is killed, or laps the tick, costs this many copies; the last good one stays. */
 #define READ_ATTEMPTS 3
 
 void gather_init(struct gather *gather, const struct config *config)

@@ -83,8 +83,7 @@ uint32_t retained_unit_shape(const struct unit_config *unit)
            (uint32_t)hash_bytes(HASH_START, unit->kind->name, strlen(unit->kind->name));
 }
 
-/* Version 1 has only a hash of the axes' names and models, so they must be the file's first ones.
- */
+/* Version 1 has only a hash of the axes' names and models, so they must come first. */
 static bool name_old_records(const struct retained_header *file, const struct engine_config *config,
                              struct retained_content *content)
 {

@@ -107,8 +107,7 @@ START_TEST(slow_guiding_feels_as_tuned_after_the_slow_swing)
 }
 END_TEST
 
-/* A heavy mass that is driven to and fro looks like one in a grip of M·ω², but does not ring out.
- */
+/* A heavy mass driven to and fro looks like one in a grip of M·ω², but does not ring out. */
 START_TEST(a_swing_that_is_driven_gets_only_what_stability_needs)
 {
     start(true, "", 0.05, HEAVY);

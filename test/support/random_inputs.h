@@ -1,5 +1,4 @@
-/* Seeded pushes, switches and commands for every axis. They use no libm, so any CPU draws the same.
- */
+/* Seeded pushes, switches and commands for every axis. With no libm, any CPU draws the same. */
 #pragma once
 
 #include "engine/axis/signals.h"

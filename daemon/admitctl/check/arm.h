@@ -4,6 +4,5 @@
 #include "admitctl/check/advice.h"
 #include "admitctl/check/contact.h"
 
-/* A contact with no stiffness is not judged. With `turns`, it is one that the tool turns against.
- */
+/* A contact with no stiffness is not judged. With `turns`, the tool turns against it. */
 void report_arm(const struct subject *subject, struct contact contact, bool turns);

@@ -27,8 +27,7 @@ enum csv_maker {
 };
 
 struct csv_hints {
-    /* Tells the header from a title. If NULL or it knows no name, the most header-like row is used.
-     */
+    /* Tells the header from a title. If NULL or it knows no name, the likeliest row is used. */
     csv_knows_column knows;
     void *context;
     bool by_number; /* columns are asked for by number, so the table needs no header */

@@ -72,8 +72,7 @@ static void skip_block_comments(struct script_scanner *scanner)
         scanner->unclosed_line = first_line;
 }
 
-/* After a value an apostrophe transposes. In a matrix, a command or @() 'a', a blank prevents it.
- */
+/* After a value, ' transposes. In a matrix, a command or @() 'a', a blank prevents it. */
 static bool opens_string(const struct script_statement *statement, const struct nesting *open,
                          char c)
 {

@@ -28,8 +28,7 @@ struct script_scanner {
     long unclosed_line; /* where a bracket or block comment opens that never closes, or 0 */
 };
 
-/* Both start zeroed but for `next`. False at the end of the script. The text has no leading blanks.
- */
+/* Both start zeroed but for `next`. False at the script's end. The text has no leading blanks. */
 bool script_statement_next(struct script_scanner *scanner, struct script_statement *statement);
 void script_statement_free(struct script_statement *statement);
 

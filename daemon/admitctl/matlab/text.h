@@ -4,8 +4,7 @@
 #include "admitctl/matlab/workspace.h"
 #include "base/buffer.h"
 
-/* Whether the expression is a string, a variable that holds one, a [list], or a formatted number.
- */
+/* Whether it is a string, a variable that holds one, a [list], or a formatted number. */
 bool script_is_text(const struct script_workspace *workspace, const char *expression);
 
 /* Appends the text. A number is rounded as num2str, mat2str or sprintf would round it. */

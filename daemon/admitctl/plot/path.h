@@ -1,5 +1,4 @@
-/* The path of an arm's tool as a gnuplot script: from above, the side and the front, to one scale.
- */
+/* A tool's path as a gnuplot script: from above, the side and the front, to one scale. */
 #pragma once
 
 #include "admitctl/plot/style.h"

@@ -43,8 +43,7 @@ static void drop_tare(struct unit *unit)
     sensing->filter_started = false;
 }
 
-/* A new sensor/bias, as calibrate gives it, is a better zero than the tare, and glides in from it.
- */
+/* A new sensor/bias, as from calibrate, is a better zero than the tare, and glides in from it. */
 static void give_up_tare(struct arm_state *state)
 {
     if (screw_is_zero(&state->sensing.tare))

@@ -43,8 +43,7 @@ struct axis_history {
 struct axis {
     struct axis_signals *signals;
     struct axis_history *history;
-    /* Only 8-byte words from here on. Recordings store each part by name, so add at a part's end.
-     */
+    /* Only 8-byte words from here on. Recordings store parts by name, so add at a part's end. */
     struct admittance_state admittance;
     struct actuator_state actuator;
     struct sensor_state sensor;

@@ -25,8 +25,7 @@ static void carry_payload(const struct axis_tick *tick)
 
 void contact_take_inputs(const struct axis_tick *tick)
 {
-    /* A new writer that has not spoken of the load or a limit switch has not said that they went.
-     */
+    /* A new writer that is silent on the load or a limit switch has not said that they went. */
     slot_mask slots = BIT(SLOT(in.contact.force_target));
     for (int slot = SLOT(in.contact); slot < CONTACT_INPUTS_END; slot++)
         slots |= inputs_are_given(&tick->common, BIT(slot)) ? BIT(slot) : 0;

@@ -2,8 +2,7 @@
 
 #include "model/actuator/batch_rounding.h"
 
-/* Up to here they are bound by latency and cheap, and it is better that every state costs the same.
- */
+/* Up to here they are bound by latency and cheap, and every state had better cost the same. */
 #define FEW_JOBS 16
 
 struct entry {

@@ -1,5 +1,4 @@
-/* An arm's values checked against each other, and words for what holds it back. Not for the tick.
- */
+/* An arm's values cross-checked, and words for what holds it back. Not for the tick. */
 #pragma once
 
 #include "base/buffer.h"

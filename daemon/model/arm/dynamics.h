@@ -10,6 +10,5 @@ void arm_wish_to_yield(struct arm_work *work, const struct arm_conditions *condi
 /* Replaces the wish's twist by the next one of the stop under way. */
 void arm_wish_to_stop(const struct arm_work *work, struct arm_wish *wish);
 
-/* After the move: how much of the achieved twist is the jog's, and so gives the mass no momentum.
- */
+/* After the move: how much of the achieved twist is the jog's, and so is no momentum. */
 struct screw arm_jog_achieved(const struct arm_motion *motion, const struct arm_wish *wish);

@@ -117,8 +117,7 @@ static void report_contacts(const struct follower *follower)
         follower->work->warnings |= WARNING(POSITION_LIMIT);
 }
 
-/* Whether a retune has left too little room, or no halt within its limits by the end of its glide.
- */
+/* Whether a retune has left too little room, or no halt within its limits by its glide's end. */
 static bool is_overrun(struct follower *follower)
 {
     struct arm_work *work = follower->work;

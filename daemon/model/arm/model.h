@@ -1,5 +1,4 @@
-/* An arm's parameters in the form that the tick uses. Constant once prepared, and has no pointers.
- */
+/* An arm's parameters as the tick uses them. Constant once prepared, and has no pointers. */
 #pragma once
 
 #include "model/arm/params.h"

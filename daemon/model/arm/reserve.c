@@ -8,8 +8,7 @@
 #define USUAL_SHARE 0.8
 #define TIGHT_SHARE 0.93
 #define LONGER 1.3
-/* The next step differs less from the halt's after one that failed, and more after one that passed.
- */
+/* The next step differs less from the halt's after a failure, and more after a pass. */
 #define AFTER_FAILING 0.5
 #define AFTER_PASSING 1.25
 #define LEAST_SHARE_IN_MOTION 0.25

@@ -10,8 +10,7 @@
 #define WALL_MARGIN 1.0
 /* The stand-off is neared no faster than this times what is left of the way, in 1/s. */
 #define STAND_OFF_RATE 8
-/* It is braked for earlier than a wall, since dexterity falls ever faster at a steady joint speed.
- */
+/* It is braked for earlier than a wall, as dexterity falls ever faster at a steady joint speed. */
 #define STAND_OFF_CAUTION 1.5
 /* Sliding along the stand-off leads away from it by up to this slope, which undoes any creep. */
 #define CLIMB 0.02

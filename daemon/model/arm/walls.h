@@ -55,6 +55,5 @@ double arm_walls_straight_share(const struct arm_work *work, const struct arm_wa
                                 const struct polytope *bounds, const double *velocities,
                                 struct contacts *contacts);
 
-/* Narrows the bounds to each joint's own speed, braking and acceleration limits, which always hold.
- */
+/* Narrows the bounds to each joint's speed, braking and acceleration limits, which always hold. */
 void arm_joint_bounds(const struct arm_work *work, struct polytope *bounds);

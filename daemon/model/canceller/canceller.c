@@ -179,8 +179,7 @@ double canceller_glide_step(struct canceller_glide *glide, const struct cancelle
     if (!glide->out_ticks_left)
         return estimate;
 
-    /* It is still watched, or a ripple that stops would be felt inverted to the end of the glide.
-     */
+    /* It is still watched, or a ripple that stops would be felt inverted to the glide's end. */
     double share = glide->share * share_left(glide, glide->out_ticks_left--);
     double predicted = playback_advance(&glide->old, without_dust(force));
     return glide->old.harmful_ticks ? estimate : estimate + share * predicted;

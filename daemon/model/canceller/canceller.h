@@ -78,7 +78,6 @@ static inline bool canceller_is_gliding(const struct canceller_glide *glide)
     return (glide->out_ticks_left | glide->in_ticks_left) != 0;
 }
 
-/* Each tick of a glide: what to use in place of canceller_step's `estimate`, or of 0 if it is off.
- */
+/* Each tick of a glide: what replaces canceller_step's `estimate`, or 0 if it is off. */
 double canceller_glide_step(struct canceller_glide *glide, const struct canceller_state *state,
                             double force, double estimate);

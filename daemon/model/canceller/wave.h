@@ -1,5 +1,4 @@
-/* One cycle of a repeating force in N, as a Fourier series with no constant term. Real-time safe.
- */
+/* One cycle of a repeating force in N, as a Fourier series with no mean. Real-time safe. */
 #pragma once
 
 #define WAVE_HARMONICS 8

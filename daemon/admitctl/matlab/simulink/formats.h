@@ -1,5 +1,4 @@
-/* The readers of a model's file. Each fills an empty tree, which the caller frees even on failure.
- */
+/* The readers of a model's file. Each fills an empty tree, which the caller always frees. */
 #pragma once
 
 #include "admitctl/matlab/simulink/tree.h"

@@ -23,6 +23,5 @@ void mask_leave(struct mask *mask);
 const struct script_variable *mask_promoted(const struct mask *mask, const char *path,
                                             const char *parameter);
 
-/* Appends a name or a path on one line: each run of blanks and unprintable characters is a space.
- */
+/* Appends a name or a path on one line: each run of blanks and unprintables is a space. */
 void append_one_line(struct buffer *line, const char *utf8);

@@ -111,8 +111,7 @@ VECTOR_FUNCTION vector find_root(const struct step_problem *problem, vector thet
         if (!any(open))
             break;
 
-        /* The tangents meet the true forces at `last`, so the root lies on the side where w does.
-         */
+        /* The tangents meet the true forces at `last`, so the root lies on w's side. */
         mask rising = w > last;
         bracket =
             (struct span){choose(rising, last, bracket.min), choose(rising, bracket.max, last)};

@@ -1,5 +1,4 @@
-/* What takes a request to a unit and brings its reply: TCP or a serial line. One thread at a time.
- */
+/* What carries a request to a unit and its reply back: TCP or serial. One thread at a time. */
 #pragma once
 
 #include "transport/device/io/waiter.h"

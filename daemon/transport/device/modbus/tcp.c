@@ -57,8 +57,7 @@ static bool send_request(struct tcp *tcp, struct modbus_caller *caller, const st
     return waiter_write(&caller->waiter, tcp->fd, frame, MBAP_SIZE + request->size, deadline);
 }
 
-/* Skips the replies that a waking device gives after all. Gives the bytes of the header that came.
- */
+/* Skips the replies that a waking device gives after all. Gives the header bytes that came. */
 static size_t read_header(struct tcp *tcp, struct waiter *waiter, uint8_t header[MBAP_SIZE],
                           int64_t deadline)
 {
