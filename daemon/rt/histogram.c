@@ -35,13 +35,16 @@ void histogram_add(struct histogram *histogram, int64_t ns)
 
 int64_t histogram_percentile(const struct histogram *histogram, double share)
 {
-    uint64_t total = 0, passed = 0;
-    for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++)
-        total += count_in(histogram, bucket);
+    /* Read once: counts that grew after the total was taken would crowd out the slowest. */
+    uint64_t counts[HISTOGRAM_BUCKETS], total = 0, passed = 0;
+    for (int bucket = 0; bucket < HISTOGRAM_BUCKETS; bucket++) {
+        counts[bucket] = count_in(histogram, bucket);
+        total += counts[bucket];
+    }
 
     int64_t most = atomic_load_explicit(&histogram->most, memory_order_relaxed);
     for (int bucket = 0; bucket < HISTOGRAM_BUCKETS - 1; bucket++) {
-        passed += count_in(histogram, bucket);
+        passed += counts[bucket];
         if (passed && (double)passed >= share * (double)total)
             return top_of(bucket) < most ? top_of(bucket) : most;
     }

@@ -139,6 +139,31 @@ START_TEST(a_percentile_is_never_low_and_at_most_a_bucket_high)
 }
 END_TEST
 
+static atomic_bool all_added;
+
+static void *add_short_durations(void *histogram)
+{
+    for (int i = 0; i < 20 * MESSAGES; i++)
+        histogram_add(histogram, NS_PER_US);
+    atomic_store(&all_added, true);
+    return NULL;
+}
+
+START_TEST(the_worst_duration_shows_while_others_are_added)
+{
+    struct histogram histogram = {0};
+    pthread_t adder;
+    histogram_add(&histogram, 50 * NS_PER_MS);
+    ck_assert_int_eq(pthread_create(&adder, NULL, add_short_durations, &histogram), 0);
+    long wrong = 0;
+    do
+        wrong += histogram_percentile(&histogram, 1) != 50 * NS_PER_MS;
+    while (!atomic_load(&all_added));
+    pthread_join(adder, NULL);
+    ck_assert_int_eq(wrong, 0);
+}
+END_TEST
+
 START_TEST(every_variant_encodes_just_the_words_that_changed)
 {
     size_t count = _i;
@@ -185,6 +210,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_full_ring_refuses_and_a_message_shows_only_once_committed);
     tcase_add_test(tests, a_triple_buffer_never_tears_or_goes_back_and_ends_on_the_newest);
     tcase_add_loop_test(tests, a_percentile_is_never_low_and_at_most_a_bucket_high, 0, 20);
+    tcase_add_test(tests, the_worst_duration_shows_while_others_are_added);
     tcase_add_loop_test(tests, every_variant_encodes_just_the_words_that_changed, 1, 141);
     tcase_add_test(tests, ticks_start_clear_of_the_kernels_own);
 }
