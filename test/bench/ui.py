@@ -19,6 +19,8 @@ from ui_client import Server, chromium, missing_for_browser  # noqa: E402
 SIGNALS = ["admittance/sensedForce", "admittance/outputPVA/position",
            "admittance/outputPVA/velocity", "actuator/position"]
 TICK_GOAL, MEMORY_GOAL = 1.1, 1.05
+# On a shared host one turn's p99 can be twice the next's, with or without a page.
+TURNS = 12
 # By then the page's 60 s of ticks and their spare room have been written once.
 SECONDS_TO_FILL = 80
 
@@ -115,7 +117,7 @@ def report(headings, rows, goal):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--duration", type=float, default=600, metavar="SECONDS",
-                        help="of the memory's run; the tick's takes a fifth as long again")
+                        help="of the memory's run; the tick's takes 40%% as long again")
     seconds = parser.parse_args().duration
     try:
         need_realtime()
@@ -131,7 +133,8 @@ def main():
     with scratch() as folder, chromium() as browser, Server(
             folder / "run", "--listen", "127.0.0.1:0") as server:
         daemon = Daemon(folder, folder / "run", config)
-        times = tick_times(daemon, browser, server, paths, seconds / 5, 4 if seconds >= 100 else 1)
+        times = tick_times(daemon, browser, server, paths, seconds * 0.4,
+                           TURNS if seconds >= 300 else 1)
         met = report(("no page", "page"), times, TICK_GOAL)
         is_long = seconds >= 2 * SECONDS_TO_FILL
         met &= report(("early", "at the end"), memory(daemon, browser, server, paths, seconds),
