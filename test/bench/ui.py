@@ -12,7 +12,8 @@ import time
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
-from bed import OTHER_CPU, TICK_CPU, Skip, machine, need_realtime, on, scratch  # noqa: E402
+from bed import (OTHER_CPU, TICK_CPU, Skip, in_turns, machine, need_realtime, on,  # noqa: E402
+                 scratch)
 from harness import Daemon, wait_until  # noqa: E402
 from ui_client import Server, chromium, missing_for_browser  # noqa: E402
 
@@ -58,17 +59,18 @@ def is_live(browser, count):
 
 def tick_times(daemon, browser, server, paths, seconds, turns):
     """Each turn has a new daemon, as its percentiles count from its start."""
-    found = {False: [], True: []}
-    for turn in range(2 * turns):
-        has_page = turn % 4 in (1, 2)
+    def turn(has_page):
         if has_page:
             open_scope(browser, server, paths)
         else:
             browser.get("about:blank")
         with started(daemon):
             time.sleep(seconds / (2 * turns))
-            found[has_page].append(daemon.status())
+            status = daemon.status()
             assert not has_page or wait_until(lambda: is_live(browser, len(paths)))
+        return [status]
+
+    found = in_turns(turns, no_page=lambda: turn(False), page=lambda: turn(True))
     return {f"p99 of {key}, µs": [statistics.median(1e6 * status[key]["p99"] for status in side)
                                   for side in found.values()]
             for key in ("lateness", "computeTime")}
@@ -134,7 +136,7 @@ def main():
             folder / "run", "--listen", "127.0.0.1:0") as server:
         daemon = Daemon(folder, folder / "run", config)
         times = tick_times(daemon, browser, server, paths, seconds * 0.4,
-                           TURNS if seconds >= 300 else 1)
+                           TURNS if seconds >= 100 else 1)
         met = report(("no page", "page"), times, TICK_GOAL)
         is_long = seconds >= 2 * SECONDS_TO_FILL
         met &= report(("early", "at the end"), memory(daemon, browser, server, paths, seconds),
